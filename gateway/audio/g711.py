@@ -1,6 +1,7 @@
 """G.711 by table: one lookup a sample, each way."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,14 @@ class Codec:
             return self.silent_payload
         halves = np.ascontiguousarray(samples, _FLOAT).view(_HALF)
         return self.codes.take(halves[1::2]).tobytes()
+
+    def encode_frames(self, frames: list[Samples]) -> list[bytes]:
+        """Several in little more time than one takes."""
+        if len(frames) == 1:
+            return [self.encode(frames[0])]
+        sounding = [samples for samples in frames if samples is not _SILENT_FRAME]
+        read = BytesIO(self.encode(np.concatenate(sounding)) if sounding else b"").read
+        return [self.silent_payload if samples is _SILENT_FRAME else read(len(samples)) for samples in frames]
 
 
 def _mu_law() -> NDArray[np.int64]:

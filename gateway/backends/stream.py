@@ -53,11 +53,12 @@ class Stream(Backend):
         await self._link.close()
 
     def hear(self, samples: Samples) -> None:
-        self._send(self._to_bot.media(samples))
+        self._start()
+        self._link.send_soon(self._to_bot.media([samples]), bundle=1)
 
     def hear_unhurried(self, frames: list[Samples]) -> None:
         self._start()
-        self._link.send_soon(map(self._to_bot.media, frames))
+        self._link.send_soon(self._to_bot.media(frames))
 
     def interrupted(self, reply: Reply) -> None:
         self._has_left = False

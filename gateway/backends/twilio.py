@@ -5,16 +5,15 @@ import itertools
 import json
 import secrets
 from binascii import b2a_base64
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from gateway.audio.g711 import PCMU
-from gateway.audio.sound import TELEPHONE_RATE, Audio, Samples, frame_size, silent_frame
+from gateway.audio.sound import TELEPHONE_RATE, Audio, Samples
 from gateway.backends.base import KEYS, CallInfo
 
-_SILENCE = silent_frame(frame_size(TELEPHONE_RATE))
 _SILENT_PAYLOAD = base64.b64encode(PCMU.silent_payload).decode()
 
 
@@ -128,15 +127,15 @@ class ToBot:
             mediaFormat={"encoding": "audio/x-mulaw", "sampleRate": TELEPHONE_RATE, "channels": 1},
         )
 
-    def media(self, samples: Samples) -> str:
-        at_ms = self._samples_sent * 1000 // TELEPHONE_RATE
-        self._samples_sent += len(samples)
-        payload = _SILENT_PAYLOAD if samples is _SILENCE else b2a_base64(PCMU.encode(samples), newline=False).decode()
-        # Written out, as there are fifty a second and nothing in them needs escaping.
-        return (
-            f'{{"event":"media","sequenceNumber":"{next(self._sequence)}","streamSid":"{self._stream_sid}","media":'
-            f'{{"track":"inbound","chunk":"{next(self._chunks)}","timestamp":"{at_ms}","payload":"{payload}"}}}}'
-        )
+    def media(self, frames: list[Samples]) -> Iterator[str]:
+        for audio in PCMU.encode_frames(frames):
+            at_ms, self._samples_sent = self._samples_sent * 1000 // TELEPHONE_RATE, self._samples_sent + len(audio)
+            payload = _SILENT_PAYLOAD if audio is PCMU.silent_payload else b2a_base64(audio, newline=False).decode()
+            # Written out, as there are fifty a second and nothing in them needs escaping.
+            yield (
+                f'{{"event":"media","sequenceNumber":"{next(self._sequence)}","streamSid":"{self._stream_sid}","media":'
+                f'{{"track":"inbound","chunk":"{next(self._chunks)}","timestamp":"{at_ms}","payload":"{payload}"}}}}'
+            )
 
     def mark(self, name: str) -> str:
         return self._message("mark", name=name)

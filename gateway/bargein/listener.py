@@ -1,17 +1,15 @@
 """The adaptive detector: is this frame speech, is it loud enough to be the caller, and is it not the bot's echo?"""
 
-import math
 from typing import Any
 
-from gateway.audio.sound import FRAME_S, Frame, Samples, dbfs, silence
+from gateway.audio.sound import FRAME_S, Frame, Samples, silence
 from gateway.bargein.echo import EchoControl
 from gateway.bargein.levels import Levels
-from gateway.bargein.policy import Detector, Sound, Stretch
+from gateway.bargein.policy import AUDIBLE_DBFS, QUIET, QUIET_ON_ECHOING_LINE, TALK, Detector, Sound, Stretch
 from gateway.bargein.silero import Silero
 from gateway.config.schema import BargeIn
 from gateway.timeline import Timeline
 
-AUDIBLE_DBFS = -54
 AWAKE_FRAMES = 10  # Silero runs for this long after the last audible frame
 ASLEEP_FRAMES = 40  # by when all that was heard has worn off
 RUN_GAP_FRAMES = 5
@@ -20,7 +18,7 @@ LONGEST_LAG_FRAMES = 20
 
 SPEECH_BEGINS, SPEECH_GOES_ON = 0.6, 0.3
 CONVINCING = 0.85
-COASTING_FRAMES = 3  # of a turn, that are taken for speech after one that is
+LONGEST_COAST = 8  # frames of a turn that are taken for speech by their level alone
 DOUBTFUL_WEIGHT = 0.15
 EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.4
 EVIDENCE_DECAY = 0.9
@@ -33,14 +31,14 @@ LONGEST_ECHO_TEST = 10
 class Listener(Detector):
     def __init__(self, settings: BargeIn, rate: int, timeline: Timeline) -> None:
         self.echo = EchoControl(rate, timeline)
+        self.played = self.echo.played
         self._levels = Levels(settings.trigger_dbfs)
         self._silero = Silero(rate)
         self.retune(settings)
         self._quiet_frames = AWAKE_FRAMES
-        self._evidence = 0.0
+        self._probability = self._evidence = 0.0
+        self._coasted = 0  # frames since Silero last ran
         self._talking = False
-        self._passing_dbfs, self._may_pass = (0.0, 0.0), 0.0
-        self._passed_levels: list[float] = []
         # The sound that is going on, of whatever kind:
         self._run_frames = 0
         self._tested_at = 0
@@ -57,9 +55,6 @@ class Listener(Detector):
     def retune(self, settings: BargeIn) -> None:
         self._levels.floor_dbfs = settings.trigger_dbfs
         self._needed = EVIDENCE_DULLEST * (EVIDENCE_KEENEST / EVIDENCE_DULLEST) ** settings.sensitivity
-
-    def played(self, position: int, samples: Samples) -> None:
-        self.echo.played(position, samples)
 
     def evidence(self) -> dict[str, Any]:
         return {
@@ -80,33 +75,27 @@ class Listener(Detector):
         return True
 
     def foresee(self, stretch: Stretch | None) -> Stretch | None:
-        if stretch is Stretch.QUIET and self._quiet_frames > ASLEEP_FRAMES:
-            self._passing_dbfs, self._may_pass = (-math.inf, AUDIBLE_DBFS), math.inf
-        elif stretch is Stretch.TALK and self._talking and not self.echo.possible:
-            self._passing_dbfs, self._may_pass = (self._levels.turn_dbfs(self._peak_dbfs), math.inf), COASTING_FRAMES
-        else:
-            return None
-        return stretch
+        if stretch is QUIET and self._quiet_frames > ASLEEP_FRAMES and not self.echo.needs_cancelling:
+            return QUIET if self.echo.delay_ms is None else QUIET_ON_ECHOING_LINE
+        return TALK if stretch is TALK and self._talking and not self.echo.possible else None
 
-    def lets_pass(self, frame: Frame) -> bool:
-        level, (least, most) = dbfs(frame.samples), self._passing_dbfs
-        if least < level <= most and self._may_pass and not self.echo.needs_cancelling:
-            self._passed_levels.append(level)
-            self._may_pass -= 1
-            return True
-        return False
-
-    def catch_up(self, frames: list[Frame]) -> None:
-        levels, self._passed_levels = self._passed_levels, []
-        self.echo.hear_unchanged(frames)
+    def catch_up_quiet(self, frames: list[Frame]) -> None:
+        self.echo.hear_unchanged(frames[-1])  # no echo test looks further back from a sound's start
         self._silero.coast(frames[-1].samples)
-        if self._quiet_frames > ASLEEP_FRAMES:
-            self._levels.hear_quiet(levels)
-            return
-        self._run_frames += len(frames)
-        for level in levels:
-            self._levels.hear(level)
-            self._peak_dbfs = max(self._peak_dbfs, self._levels.recent_dbfs)
+        self._levels.hear_quiet([frame.level_dbfs for frame in frames])
+
+    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
+        least_dbfs = self._levels.turn_dbfs(self._peak_dbfs)
+        speech = [frame.level_dbfs > least_dbfs for frame in frames]
+        for frame, is_speech in zip(frames, speech, strict=True):
+            self.echo.hear_unchanged(frame)
+            self._levels.hear(frame.level_dbfs)
+            self._follow_run(frame.level_dbfs > AUDIBLE_DBFS)
+            self._follow_utterance(is_speech, is_speech, False)
+        self._silero.coast(frames[-1].samples)
+        self._coasted += len(frames)
+        self._talking = speech[-1] and self._coasted < LONGEST_COAST
+        return speech
 
     def listen(self, frame: Frame) -> None:
         self.echo.hear(frame)
@@ -117,7 +106,12 @@ class Listener(Detector):
         self._follow_run(caller_level > AUDIBLE_DBFS)
         if self._quiet_frames >= AWAKE_FRAMES:
             self._silero.skip(samples)
+            self._coasted = LONGEST_COAST
+        elif self._is_caller and not (self.echo.possible or self._coasted):  # no reply to stop: half the pace will do
+            self._silero.coast(samples)
+            self._coasted = 1
         else:
+            self._coasted = 0
             self._silero.hear(samples, level)
         self._heard = samples, caller_level
 
@@ -127,7 +121,9 @@ class Listener(Detector):
             self._evidence, self._talking = self._evidence * EVIDENCE_DECAY, False
             self._follow_utterance(False, False, False)
             return Sound(samples, levels.recent_dbfs, False)
-        probability = self._silero.probability()
+        if not self._coasted:
+            self._probability = self._silero.probability()
+        probability = self._probability
         self._evidence = EVIDENCE_DECAY * self._evidence + _weight(probability)
 
         talk = probability > (SPEECH_GOES_ON if self._gap_frames < RUN_GAP_FRAMES else SPEECH_BEGINS)

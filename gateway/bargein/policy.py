@@ -1,12 +1,16 @@
 """What every barge-in mode has in common: a detector turns frames into sounds, a policy turns sounds into decisions."""
 
+import math
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import Any
 
 from gateway.audio.sound import Frame, Samples
+from gateway.bargein.echo.tape import Tape
 from gateway.config.schema import BargeIn
 from gateway.media.reply import Reply
+
+AUDIBLE_DBFS = -54
 
 
 @dataclass(slots=True)
@@ -22,11 +26,18 @@ class Sound:
     lag_s: float = 0.02  # since the sound began
 
 
-class Stretch(Enum):
+@dataclass(frozen=True, slots=True)
+class Stretch:
     """Frames that are more of the same, and so need no judging one by one. That is most of a call."""
 
-    QUIET = auto()  # the caller has been silent for a second
-    TALK = auto()  # the caller is well into a turn, and the bot is listening
+    loudest_dbfs: float
+    bundle: int  # so many go on together
+    ends_with_reply: bool
+
+
+QUIET = Stretch(AUDIBLE_DBFS, 10, ends_with_reply=False)  # the caller has been silent for a second
+QUIET_ON_ECHOING_LINE = Stretch(AUDIBLE_DBFS, 10, ends_with_reply=True)
+TALK = Stretch(math.inf, 5, ends_with_reply=True)  # the caller is well into a turn, and the bot is listening
 
 
 class Action(StrEnum):
@@ -53,6 +64,8 @@ class Decision:
 class Detector:
     """A frame takes three steps: `listen`, `weigh`, `judge`. Between them, a model can run once for many calls."""
 
+    played = Tape(0)  # takes every frame that goes to the caller, except for the silence between replies
+
     def listen(self, frame: Frame) -> None:
         raise NotImplementedError
 
@@ -63,21 +76,18 @@ class Detector:
         raise NotImplementedError
 
     def foresee(self, stretch: Stretch | None) -> Stretch | None:
-        """After `judge`. The call would let such frames pass unjudged; returns that if the detector would too."""
+        """After `judge`. The call would let such frames pass unjudged; returns those that the detector would."""
         return None
 
-    def lets_pass(self, frame: Frame) -> bool:
-        """Whether the frame is as foreseen. If so, it is owed to `catch_up` before the next `listen`."""
-        return False
+    def catch_up_quiet(self, frames: list[Frame]) -> None:
+        """Frames that were let pass come before the next `listen`."""
 
-    def catch_up(self, frames: list[Frame]) -> None:
-        pass
+    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
+        """The same within a turn. Returns which of them are speech."""
+        raise NotImplementedError
 
     def retune(self, settings: BargeIn) -> None:
         """The sensitivity has changed."""
-
-    def played(self, position: int, samples: Samples) -> None:
-        """Every frame that goes to the caller, except for the silence between replies."""
 
     @property
     def expects_echo(self) -> bool:

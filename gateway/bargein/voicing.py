@@ -2,7 +2,7 @@
 
 import webrtcvad
 
-from gateway.audio.sound import Frame, dbfs, to_pcm16
+from gateway.audio.sound import Frame, to_pcm16
 from gateway.bargein.policy import Detector, Sound
 from gateway.config.schema import BargeIn
 
@@ -23,6 +23,6 @@ class VoicingDetector(Detector):
 
     def judge(self) -> Sound:
         frame = self._frame
-        level = dbfs(frame.samples)
+        level = frame.level_dbfs
         voiced = self._vad.is_speech(to_pcm16(frame.samples).tobytes(), self._rate)
         return Sound(frame.samples, level, voiced and level > self._floor_dbfs)

@@ -14,13 +14,13 @@ from gateway.backends.transcriber import Transcriber
 from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
 from gateway.call.answerer import Answerer
-from gateway.call.conversation import Conversation
+from gateway.call.conversation import SPEAK, Conversation
 from gateway.call.departure import HandOver, HangUp
 from gateway.call.leg import Leg
-from gateway.call.steps import SEND, SORT, SPEAK
 from gateway.call.transcript import plain, transcript
 from gateway.errors import GatewayError
 from gateway.media.clock import MediaClock
+from gateway.media.cruise import Cruise
 from gateway.speech import Transcript
 from gateway.timeline import Event
 
@@ -47,6 +47,7 @@ class Call:
             partial(self._ask_words, transcriber) if transcriber and bot.barge_in.verdict != "acoustic" else None
         )
         self._conversation = Conversation(bot, answerer.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
+        self._cruise: Cruise | None = None
         self._on_hold = False
         self._handing_over: tuple[HandOver, asyncio.Task[None]] | None = None
         self._outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -89,24 +90,36 @@ class Call:
         self._conversation.retune(self.bot.barge_in.model_copy(update={"sensitivity": sensitivity}))
         self.timeline.add("sensitivity_changed", sensitivity=sensitivity)
 
-    def tick(self, index: int) -> Iterator[int]:
-        now, position = index * FRAME_S, index * self._frame_size
-        conversation, leg = self._conversation, self._leg
+    def tick(self, index: int) -> Iterator[int] | None:
+        conversation, cruise = self._conversation, self._cruise
+        if cruise and conversation.playout.as_foreseen and cruise.goes_on(index * self._frame_size):
+            conversation.skip(index * FRAME_S)
+            return None
+        now, leg, self._cruise = index * FRAME_S, self._leg, None
         frames = leg.receive(now)
-        yield SORT
         if self._words and self._words.done():
             self._collect_words(self._words)
         if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
             self._follow_presence()
-        for key in leg.digits():
-            conversation.key_pressed(key)
-        conversation.now = now
-        for frame in frames[-self._clock.most_frames :]:
-            if steps := conversation.hear(frame):
-                yield from steps
+        while leg.keys:
+            conversation.key_pressed(leg.keys.popleft())
+        if steps := conversation.hear(now, frames[-self._clock.most_frames :] if len(frames) > 1 else frames):
+            return self._speak_after(steps, index, frames)
+        self._speak(index, frames)
+        return None
+
+    def fail(self, error: Exception) -> None:
+        self._log.error("call_crashed", exc_info=error)
+        self.end("internal_error")
+
+    def _speak_after(self, steps: Iterator[int], index: int, frames: list[Frame]) -> Iterator[int]:
+        yield from steps
         yield SPEAK
-        samples = conversation.speak()
-        yield SEND
+        self._speak(index, frames)
+
+    def _speak(self, index: int, frames: list[Frame]) -> None:
+        conversation, leg = self._conversation, self._leg
+        position, samples = index * self._frame_size, conversation.speak()
         leg.send(position, samples)
         for tap in self.taps:
             tap(position, frames, samples)
@@ -117,10 +130,8 @@ class Call:
             conversation.keys_to_send = ""
         if conversation.departure.planned:
             self._depart()
-
-    def fail(self, error: Exception) -> None:
-        self._log.error("call_crashed", exc_info=error)
-        self.end("internal_error")
+        elif leg.can_cruise and not self.taps and (foreseen := conversation.foresee()):
+            self._cruise = leg.cruise(*foreseen)
 
     def _follow_presence(self) -> None:
         if self._leg.on_hold != self._on_hold:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silence, silent_frame
+from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_frame
 from gateway.backends.base import KEYS, Backend
 from gateway.bargein.modes import listen_for
 from gateway.bargein.policy import Action, Decision, Stretch
@@ -13,7 +13,6 @@ from gateway.call.departure import Departure
 from gateway.call.ear import BotEar
 from gateway.call.keypad import Keypad
 from gateway.call.prompts import Prompts
-from gateway.call.steps import CATCH_UP, JUDGE, LISTEN, WEIGH
 from gateway.call.voice import BotVoice, heard_of
 from gateway.call.watchdog import Watchdog
 from gateway.config.schema import BargeIn, Bot
@@ -21,8 +20,9 @@ from gateway.errors import GatewayError
 from gateway.timeline import Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
-MOST_PASSED = 5
-CHORES_S = 0.09
+FEWEST_FORESEEN = 3  # frames that are worth preparing
+WEIGH, JUDGE, SPEAK = range(1, 4)  # the steps that the media clock has all calls take together
+CHORES_S = 0.19
 
 
 class Conversation:
@@ -40,17 +40,18 @@ class Conversation:
         self.now = 0.0
         self.voice = BotVoice(bot, rate, backend, timeline, lambda: self.now)
         self.departure = Departure(bot.transfer, prompts, self.voice, timeline, lambda: self.now)
-        self._bot, self._backend = bot, backend
+        self._bot, self._backend, self.playout = bot, backend, self.voice.playout
         self._detector, self._policy = listen_for(
             bot, rate, timeline, has_words=ask_words is not None, is_leaving=lambda: self.departure.planned is not None
         )
-        self._ask_words = ask_words
+        self._ask_words, self._played = ask_words, self._detector.played
         self._ear = BotEar(bot, rate, backend, timeline)
         self._watchdog = Watchdog(bot.response_timeout_s)
         self._keypad = Keypad()
-        self.away = self._in_quiet = False
+        self.away = False
         self._stretch: Stretch | None = None
         self._passed: list[Frame] = []
+        self._foreseen: Iterator[Samples] = iter(())
         self._chores_at = 0.0
         self._silence = silent_frame(frame_size(rate))
         self.keys_to_send = ""
@@ -61,27 +62,17 @@ class Conversation:
 
     def tick(self, now: float, frames: list[Frame]) -> Samples:
         """A whole tick. A `Call` takes the same steps one by one, together with all other calls."""
-        self.now = now
-        for frame in frames:
-            for _ in self.hear(frame) or ():
-                pass
+        for _ in self.hear(now, frames) or ():
+            pass
         return self.speak()
 
-    def hear(self, frame: Frame) -> Iterator[int] | None:
-        """Returns the steps that the frame needs. Those of a `Stretch` need none, and go on a few at a time."""
-        if self.departure.backend_gone:
-            return None
-        if self.away:
-            frame = Frame(frame.position, silence(len(frame.samples)), received=False)
-        if not (
-            self._stretch and (self._in_quiet or not self.voice.playout.replies) and self._detector.lets_pass(frame)
-        ):
-            return self._take(frame)
-        self._passed.append(frame)
-        return self._catch_up(self.now) if len(self._passed) == MOST_PASSED else None
+    def hear(self, now: float, frames: list[Frame]) -> Iterator[int] | None:
+        """Returns the steps that the frames need. Those of a `Stretch` need none, and go on a few at a time."""
+        self.now = now
+        return None if len(frames) == 1 and self._lets_pass(frames[0], frames[0]) else self._work_through(frames)
 
     def speak(self) -> Samples:
-        now, playout = self.now, self.voice.playout
+        now, playout = self.now, self.playout
         if now >= self._chores_at:
             self._do_chores()
         if self.departure.planned:
@@ -89,10 +80,27 @@ class Conversation:
         reply = playout.replies[0] if playout.replies else None
         if reply and reply.position < reply.length:
             self._watchdog.reset()
-        samples = playout.read(now, hold_announced=reply is not None and self._policy.caller_is_talking)
-        if samples is not self._silence:
-            self._detector.played(round(now * self.rate), samples)
+        hold_announced = reply is not None and reply.announced and self._policy.caller_is_talking
+        if (samples := playout.read(now, hold_announced)) is not self._silence:
+            self._played.write(round(now * self.rate), samples)
         return samples
+
+    def foresee(self) -> tuple[list[Samples], float] | None:
+        """After `speak`: what it would return for the rest of a bundle, and how loud the caller may be meanwhile."""
+        stretch = self._stretch
+        if stretch is None or self.departure.planned or (stretch.ends_with_reply and self.playout.replies):
+            return None
+        if len(frames := self.playout.foresee(stretch.bundle - len(self._passed))) < FEWEST_FORESEEN:
+            return None
+        self._foreseen = iter(frames)
+        return frames, stretch.loudest_dbfs
+
+    def skip(self, now: float) -> None:
+        """Instead of a tick, while the playout is `as_foreseen`. The next `hear` is owed the caller's frames."""
+        self.now = now
+        if (samples := next(self._foreseen)) is not self._silence:
+            self.playout.skip(now)
+            self._played.write(round(now * self.rate), samples)
 
     @property
     def turn(self) -> Turn | None:
@@ -105,14 +113,14 @@ class Conversation:
     def caller_away(self, away: bool) -> None:
         """On hold, or being transferred: the bot waits, and does not listen to the music."""
         if away != self.away:
-            self.away = away
-            self.voice.playout.suspend(away)
+            self.away, self._stretch = away, None
+            self.playout.suspend(away)
             self._backend.caller_away(away)
 
     def key_pressed(self, key: str) -> None:
         if self.departure.backend_gone or self.away:
             return
-        reply = self.voice.playout.current
+        reply = self.playout.current
         if reply and reply.interruptible and self._bot.barge_in.mode != "off":
             self._policy.drop_suspicion()
             self._act(Decision(Action.INTERRUPT, "key", self.now, reply))
@@ -139,7 +147,7 @@ class Conversation:
         self._watchdog.speech_heard(False)
         if text and not objection:
             self._watchdog.owe()
-            if reply := self.voice.playout.current:
+            if reply := self.playout.current:
                 self._act(self._policy.read(text, onset, reply, self.now))
         if objection != "echo" and not self._ear.is_talking_since(turn):  # else it is not the interruption's
             self.voice.boundary("transcript")
@@ -161,18 +169,33 @@ class Conversation:
             raise GatewayError("keys to press are up to 64 of 0-9, *, # and A-D")
         self.keys_to_send += keys
 
-    def _take(self, frame: Frame) -> Iterator[int]:
-        if self._passed:
-            yield from self._catch_up(self.now - FRAME_S)
-        yield LISTEN
-        self._detector.listen(frame)
-        yield WEIGH
-        self._detector.weigh()
-        yield JUDGE
-        self._judge()
+    def _lets_pass(self, frame: Frame, latest: Frame) -> bool:
+        stretch = self._stretch
+        if stretch is None or frame.level_dbfs > stretch.loudest_dbfs or len(self._passed) == stretch.bundle:
+            return False
+        if frame is latest and stretch.ends_with_reply and self.playout.replies:  # the others came before it
+            return False
+        self._passed.append(frame)
+        return True
+
+    def _work_through(self, frames: list[Frame]) -> Iterator[int]:
+        for frame in frames:
+            if self.departure.backend_gone:
+                return
+            if self._lets_pass(frame, frames[-1]):
+                continue
+            if self._passed:
+                self._catch_up()
+                if self._lets_pass(frame, frames[-1]):
+                    continue
+            self._detector.listen(Frame(frame.position, self._silence, received=False) if self.away else frame)
+            yield WEIGH
+            self._detector.weigh()
+            yield JUDGE
+            self._judge()
 
     def _judge(self) -> None:
-        ear, policy, playout = self._ear, self._policy, self.voice.playout
+        ear, policy, playout = self._ear, self._policy, self.playout
         sound = self._detector.judge()
         ear.hear(sound, self.now)
         if decision := policy.hear(sound, playout.current, self.now):
@@ -186,15 +209,18 @@ class Conversation:
         if ended and not ended.transcribed and (ended.interrupted_bot or ended.speech_s >= ANSWERABLE_SPEECH_S):
             self._watchdog.speech_heard(True)
         ear.report(suspected=undecided)
-        self._stretch = None if undecided else self._detector.foresee(ear.stretch)
-        self._in_quiet = self._stretch is Stretch.QUIET
+        self._stretch = None if undecided or self.away else self._detector.foresee(ear.stretch)
 
-    def _catch_up(self, last_at: float) -> Iterator[int]:
-        yield CATCH_UP
+    def _catch_up(self) -> None:
         frames, self._passed = self._passed, []
-        self._detector.catch_up(frames)
-        screened = self._in_quiet and (bool(self.voice.playout.replies) or self._detector.expects_echo)
-        self._ear.catch_up([frame.samples for frame in frames], last_at, screened=screened)
+        samples, last_at = [frame.samples for frame in frames], self.now - FRAME_S
+        if self._ear.turn:
+            self._ear.catch_up_talk(samples, self._detector.catch_up_talk(frames), last_at)
+            self._stretch = None if self.away else self._detector.foresee(self._ear.stretch)
+        else:
+            self._detector.catch_up_quiet(frames)
+            screened = bool(self.playout.replies) or self._detector.expects_echo
+            self._ear.catch_up_quiet(samples, last_at, screened=screened)
 
     def _do_chores(self) -> None:
         """Time limits, none of which needs looking at on every tick."""
@@ -218,7 +244,7 @@ class Conversation:
     def _act(self, decision: Decision | None) -> None:
         if decision is None:
             return
-        reply, playout, turn = decision.reply, self.voice.playout, self._ear.turn
+        reply, playout, turn = decision.reply, self.playout, self._ear.turn
         self.timeline.add(
             decision.action.value,
             reason=decision.reason,
@@ -253,7 +279,7 @@ class Conversation:
                 self._ear.accept()
 
     def _watch_backend(self) -> None:
-        reply, turn = self.voice.playout.current, self._ear.turn
+        reply, turn = self.playout.current, self._ear.turn
         if reply and not reply.complete and not reply.remaining_s:
             self._watchdog.owe()
         if self._watchdog.has_hung(self.now, caller_busy=self.away or (turn is not None and turn.accepted)):

@@ -5,13 +5,14 @@ from itertools import count
 
 from gateway.audio.sound import FRAME_S, Samples, frame_size, silent_frame
 from gateway.backends.base import Backend
-from gateway.bargein.policy import Sound, Stretch
+from gateway.bargein.policy import QUIET, TALK, Sound, Stretch
 from gateway.bargein.turns import FEWEST_SPEECH_FRAMES, Turn, TurnDetector
 from gateway.config.schema import Bot
 from gateway.timeline import Timeline
 
 HELD_FRAMES = 400  # longer than any verdict takes
-LEAD_S = 0.1
+LEAD_FRAMES = 5
+LEAD_S = LEAD_FRAMES * FRAME_S
 LULL_FRAMES = 10
 SETTLED_FRAMES, BREATH_FRAMES, RESTING_FRAMES = 20, 5, 50  # of speech; of a gap in it; of silence
 TRAILING_FRAMES = 15  # after these, what is on the line may be the next reply's echo
@@ -42,18 +43,27 @@ class BotEar:
     def stretch(self) -> Stretch | None:
         """Only once any backend has had time to notice that the caller has begun, or is done."""
         if (turn := self._turns.open) is None:
-            return Stretch.QUIET if self._silent_frames > RESTING_FRAMES else None
+            return QUIET if self._silent_frames > RESTING_FRAMES else None
         settled = turn.accepted and turn.speech_frames > SETTLED_FRAMES and turn.silent_frames <= BREATH_FRAMES
-        return Stretch.TALK if settled else None
+        return TALK if settled else None
 
-    def catch_up(self, frames: list[Samples], now: float, *, screened: bool) -> None:
-        """`hear` and `pass_on` for a few frames of a stretch, the last of which came `now`."""
-        self._turns.hear_more(frames, now)
-        if not screened or len(frames) * FRAME_S >= LEAD_S:
+    def catch_up_quiet(self, frames: list[Samples], now: float, *, screened: bool) -> None:
+        """`hear` and `pass_on` for a few frames between turns, the last of which came `now`."""
+        self._turns.hear_quiet(frames)
+        if not screened or len(frames) >= LEAD_FRAMES:
             self._held.clear()
         if screened:
-            self._held += zip(count(now - (len(frames) - 1) * FRAME_S, FRAME_S), frames, strict=False)
+            lead = frames[-LEAD_FRAMES:]
+            self._held += zip(count(now - (len(lead) - 1) * FRAME_S, FRAME_S), lead, strict=False)
         self._backend.hear_unhurried([self._silence] * len(frames) if screened else frames)
+
+    def catch_up_talk(self, frames: list[Samples], speech: list[bool], now: float) -> None:
+        """The same within a turn that the backend is listening to."""
+        for samples, is_speech, at in zip(frames, speech, count(now - (len(frames) - 1) * FRAME_S, FRAME_S)):
+            self._turns.extend(samples, is_speech, at)
+            self._silent_frames = 0 if is_speech else self._silent_frames + 1
+        self._held.clear()
+        self._backend.hear_unhurried(frames)
 
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
@@ -63,7 +73,7 @@ class BotEar:
             self._tell(self._silence)
             return
         if self._held and turn and turn.accepted:  # it goes on after a pause, and the detector was a little late
-            for _, onset in list(self._held)[-round(LEAD_S / FRAME_S) :]:
+            for _, onset in list(self._held)[-LEAD_FRAMES:]:
                 self._backend.hear(onset)
         self._tell(samples)
         self._held.clear()

@@ -1,8 +1,10 @@
 """The connection to the caller, whatever carries it and whoever dialled."""
 
+from collections import deque
 from typing import Any, Protocol
 
 from gateway.audio.sound import Frame, Samples
+from gateway.media.cruise import Cruise
 
 
 class Leg(Protocol):
@@ -15,12 +17,19 @@ class Leg(Protocol):
     @property
     def sending_digits(self) -> bool: ...
 
+    @property
+    def keys(self) -> deque[str]:
+        """Those that the caller has pressed. The call takes them out."""
+
     def receive(self, now: float) -> list[Frame]: ...
 
     def send(self, position: int, samples: Samples) -> None: ...
 
-    def digits(self) -> list[str]:
-        """The keys pressed since the last time."""
+    @property
+    def can_cruise(self) -> bool: ...
+
+    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> Cruise | None:
+        """After `send`: prepares the next ticks, if it can."""
 
     def send_digits(self, keys: str) -> None: ...
 

@@ -17,6 +17,9 @@ from gateway.server.loop import Loop
 from gateway.server.output import output_that_never_blocks
 from gateway.server.trace import printing_sip
 
+# By default, each tick of a busy gateway sets off a collection, of objects that are about to be freed anyway.
+GC_THRESHOLDS = 10_000, 1, 1
+
 
 def serve(
     config: ConfigOption = None,
@@ -55,6 +58,7 @@ class _Service:
         async with self._make() as self._gateway:
             gc.collect()
             gc.freeze()  # a full collection would walk all that was imported, and stall the clock for several ticks
+            gc.set_threshold(*GC_THRESHOLDS)
             if self._reload_owed:
                 self._reload()
             await self._terminated.wait()

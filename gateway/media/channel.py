@@ -4,17 +4,21 @@ pool = PortPool("0.0.0.0", range(10000, 20000))      # one for the process
 sockets = pool.open()                                # or NoPortLeft; `sockets.port` goes into the SDP
 channel = RtpChannel(sockets, route.rate, route)     # or a rate alone, while the media is unknown
 channel.configure(route)                             # after each offer and answer
-channel.receive(now); channel.digits(); channel.send(position, samples)      # on each tick
+channel.receive(now); channel.send(position, samples)  # on each tick
 channel.close()
 """
 
+import math
 import random
 import secrets
 import time
+from itertools import repeat
 
+from gateway.audio import g711
 from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples
 from gateway.media.clock import MediaClock
 from gateway.media.codecs import CLOCK_RATE, SAMPLE_RATES
+from gateway.media.cruise import Cruise
 from gateway.media.dtmf import CannotSendDigits
 from gateway.media.intake import Intake
 from gateway.media.ports import RtpSockets
@@ -23,10 +27,11 @@ from gateway.media.rtcp import parse_reports
 from gateway.media.rtp import MalformedPacket, Packet, is_rtcp
 from gateway.media.sender import Sender
 from gateway.media.srtp import NotAuthentic, Protector, Verifier
+from gateway.media.steady import PACKETS_PER_TICK
+from gateway.media.udp import Datagram
 from gateway.net import Address
 
-PACKETS_PER_TICK = 150  # a flood must not hold up the other calls
-RTCP_POLL_S = 0.2
+RTCP_POLL_S = 0.5
 REPORT_INTERVAL_S = 5
 BACKLOG_S = 0.2  # what arrived this long before the first tick is early media that nobody listened to
 
@@ -41,31 +46,41 @@ class RtpChannel:
     ) -> None:
         """Takes over `sockets`. `rate`, 8000 or 16000, is that of all audio in and out, whatever the codec.
 
-        Until it has a route, the channel sends nothing and hears silence.
+        Until it has a route, the channel sends nothing and hears silence. With a `clock`, `receive` belongs in its
+        ticks, as the clock reads the usual packets for all its channels.
         """
         if rate not in SAMPLE_RATES.values():
             raise ValueError(f"a channel's rate is 8000 or 16000, not {rate}")
         self.rate, self.port = rate, sockets.port
         self._sockets, self._clock = sockets, clock or MediaClock()
         self._route: Route | None = None
+        self._sending_route: Route | None = None
         self._rtcp_source: Address | None = None
         self._protector: Protector | None = None
         self._verifier: Verifier | None = None
-        self._intake, self._sender = Intake(rate), Sender(rate)
+        self._udp, self._on_its_own = sockets.rtp, clock is None
+        self.can_cruise = False
+        self._cruise: Cruise | None = None
+        self._intake, self._sender = Intake(rate, sockets.rtp, self._clock.runs), Sender(rate)
+        self.keys = self._intake.keys  # 0-9, *, # and A-D, one for each press that `receive` has seen; take them out
         self._cname = secrets.token_urlsafe(12)  # random, so that it names no host (RFC 7022)
         self._started = self._closed = False
-        self._backlog_until: float | None = None
+        self._backlog_until = -math.inf
         self._now = self._heard_at = self._poll_at = self._report_at = 0.0
-        self._position = 0
-        self._counts = dict.fromkeys(("sent", "unsent", "ignored", "unauthentic", "rtcp_sent", "rtcp_received"), 0)
+        self._position = self._sent = 0
+        self._counts = dict.fromkeys(("ignored", "unauthentic", "rtcp_sent", "rtcp_received"), 0)
         if route:
             self.configure(route)
 
     def configure(self, route: Route) -> None:
         """Takes effect with the next packet. An equal route, as from a session refresh, changes nothing."""
         old, self._route = self._route, route
+        self._sending_route = route if route.sends and route.remote.host not in UNSPECIFIED else None
+        plain = self.rate == TELEPHONE_RATE and route.srtp is None and not self._on_its_own
+        self.can_cruise = plain and route.codec in g711.CODECS
         if route == old:
             return
+        self._end_cruise()
         self._heard_at = self._now
         moved = self._intake.configure(route)
         if old is None or moved or old.rtcp != route.rtcp:
@@ -77,37 +92,52 @@ class RtpChannel:
 
         `now` is in seconds since the call's first tick. Silence stands in for audio that does not come.
         """
-        if not self._started:
-            self._started, self._backlog_until = True, time.time() - BACKLOG_S
-            self._heard_at, self._report_at = now, now + _report_interval() / 2
-        self._now = now
-        datagrams = self._sockets.rtp.read(PACKETS_PER_TICK, self._clock.arrivals_until)
-        for data, source, arrival in datagrams:
-            if self._intake.take_if_next(data, source, arrival, now):
+        intake, self._now = self._intake, now
+        if self._cruise:
+            self._end_cruise()
+        if run := intake.run:
+            if self._on_its_own:
+                self._clock.runs.read()
+            if frames := run.collect(now):
                 self._heard_at = now
-            elif self._backlog_until is None or arrival >= self._backlog_until:
-                self._take(data, source, arrival)
-        if self._backlog_until and len(datagrams) < PACKETS_PER_TICK:
-            self._backlog_until = None
+                if not run.others and now < self._poll_at:
+                    return frames
+            datagrams, run.others = run.others, []
+        else:
+            frames, datagrams = [], self._read(now)
+        for datagram in datagrams:
+            self._take(*datagram)
         if now >= self._poll_at:
             self._exchange_reports(now)
-        return self._intake.pull(now)
+        return frames + intake.pull(now)
 
     def send(self, position: int, samples: Samples) -> None:
         """One 20 ms frame; `position` counts samples at `rate`. It is dropped on hold, and while a key is pressed."""
         self._position = position + len(samples)
-        route = self._route
-        if route is None or not route.sends or route.remote.host in UNSPECIFIED:
+        if (route := self._sending_route) is None:
             return
         data = self._sender.packet(position, samples, route)
         if self._protector:
             data = self._protector.rtp(data)
-        self._counts["sent" if self._sockets.rtp.write(data, self._intake.latch.destination) else "unsent"] += 1
+        if self._on_its_own:
+            self._udp.write(data, self._intake.latch.destination)
+        else:
+            self._clock.outbox.append((self._udp, data, self._intake.latch.destination))
+        self._sent += 1
 
-    def digits(self) -> list[str]:
-        """The keys (0-9, *, #, A-D) that `receive` has seen go down since the last call, one for each press."""
-        digits, self._intake.digits = self._intake.digits, []
-        return digits
+    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> Cruise | None:
+        """After `send`: prepares the frames that follow, for ticks in which the caller is no louder than that.
+
+        None unless it is steady G.711 both ways.
+        """
+        route, run = self._sending_route, self._intake.run
+        if not (route and run and self.can_cruise and self._sender.goes_on_with_audio(self._position)):
+            return None
+        packets = self._sender.packets_ahead(g711.CODECS[route.codec].encode_frames(frames), route.payload_type)
+        outgoing = list(zip(repeat(self._udp), packets, repeat(self._intake.latch.destination)))
+        run.loudest_dbfs, run.calm = loudest_dbfs, True
+        self._cruise = Cruise(self._position, outgoing, self._clock.outbox, run, self.keys)
+        return self._cruise
 
     def send_digits(self, text: str) -> None:
         """Queues keys for `send` to play, 200 ms each; a comma waits 500 ms. On hold they wait.
@@ -122,7 +152,7 @@ class RtpChannel:
     @property
     def sending_digits(self) -> bool:
         route = self._route
-        return route is not None and route.dtmf_payload_type is not None and self._sender.digits.busy
+        return route is not None and route.dtmf_payload_type is not None and bool(self._sender.digits.queue)
 
     @property
     def silent_s(self) -> float:
@@ -140,7 +170,8 @@ class RtpChannel:
         `peer_jitter_ms` (of our stream) and `round_trip_ms`.
         """
         quality = self._intake.quality
-        figures: dict[str, int | float] = {**self._counts, "received": quality.packets, "lost": quality.lost}
+        figures: dict[str, int | float] = {"sent": self._sent - self._udp.unsent, "unsent": self._udp.unsent}
+        figures |= {**self._counts, "received": quality.packets, "lost": quality.lost}
         figures["jitter_ms"] = round(quality.jitter / CLOCK_RATE * 1000, 1)
         if block := quality.peer_block:
             figures["peer_lost"] = max(block.cumulative_lost, 0)
@@ -154,9 +185,26 @@ class RtpChannel:
         if self._closed:
             return
         self._closed = True
-        if self._counts["sent"] or self._counts["rtcp_sent"]:  # else no BYE (RFC 3550, section 6.3.7)
+        self._end_cruise()
+        self._intake.end_run()
+        if self._sent or self._counts["rtcp_sent"]:  # else no BYE (RFC 3550, section 6.3.7)
             self._send_report(bye=True)
         self._sockets.close()
+
+    def _end_cruise(self) -> None:
+        if cruise := self._cruise:
+            self._sender.skip(cruise.sent)
+            self._cruise, self._position, self._sent = None, cruise.position, self._sent + cruise.sent
+
+    def _read(self, now: float) -> list[Datagram]:
+        if not self._started:
+            self._started, self._backlog_until = True, time.time() - BACKLOG_S
+            self._heard_at, self._report_at = now, now + _report_interval() / 2
+        datagrams = self._sockets.rtp.read(PACKETS_PER_TICK, self._clock.arrivals_until)
+        recent = [(data, source, arrival) for data, source, arrival in datagrams if arrival >= self._backlog_until]
+        if len(datagrams) < PACKETS_PER_TICK:
+            self._backlog_until = -math.inf
+        return recent
 
     def _exchange_reports(self, now: float) -> None:
         self._poll_at = now + RTCP_POLL_S

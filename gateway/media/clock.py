@@ -4,12 +4,15 @@ import asyncio
 import math
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import structlog
 
 from gateway.audio.sound import FRAME_S
+from gateway.media.steady import SteadyRuns
+from gateway.media.udp import Outgoing
 
 CATCH_UP_TICKS = 10  # after a longer stall the missed ticks are skipped: a burst would only overflow the peer
 BACKLOG_FRAMES = 400  # for all members together
@@ -17,7 +20,6 @@ LATE_S = 2 * FRAME_S
 STALL_S = 1.5
 SUSTAINED_S = 2
 DEAD_S = 5
-STEPS = 8
 
 log = structlog.get_logger()
 
@@ -26,7 +28,7 @@ class Member(Protocol):
     def tick(self, index: int) -> Iterator[int] | None:
         """Do one frame's work. `index` counts from 0 for each member, and jumps after a stall.
 
-        A generator yields the number of its next step, from 1 to 7, and waits for that step's turn. Like work then
+        A generator yields the number of its next step, from 1 up, and waits for that step's turn. Like work then
         runs together, which keeps the processor's caches warm and lets a model serve all calls in one batch.
         """
 
@@ -37,6 +39,9 @@ class Member(Protocol):
 class MediaClock:
     def __init__(self) -> None:
         self._members: dict[Member, int] = {}  # with the index of their first tick
+        self.runs = SteadyRuns()  # read before a tick
+        # Sent after it: a system call amid the members' work would leave the processor's caches cold for the next one.
+        self.outbox: list[Outgoing] = []
         self._origin = 0.0
         self._index = 0
         self._running = False
@@ -96,22 +101,24 @@ class MediaClock:
             asyncio.get_running_loop().call_later(max(self._due, now + FRAME_S / 2) - time.monotonic(), self._tick)
 
     def _serve(self, index: int) -> None:
-        waiting: list[list[tuple[Member, Iterator[int]]]] = [[] for _ in range(STEPS)]
+        self.runs.read(self.arrivals_until)
+        waiting: defaultdict[int, list[tuple[Member, Iterator[int]]]] = defaultdict(list)
         for member, first in list(self._members.items()):
             try:
                 if work := member.tick(index - first):
                     waiting[0].append((member, work))
             except Exception as error:  # noqa: BLE001 - one call's fault must not stop the others
                 self._expel(member, error)
-        while any(waiting):
-            for step in range(STEPS):
-                due, waiting[step] = waiting[step], []
-                for each in due:
-                    try:
-                        if next_step := next(each[1], 0):
-                            waiting[next_step].append(each)
-                    except Exception as error:  # noqa: BLE001
-                        self._expel(each[0], error)
+        while waiting:
+            for each in waiting.pop(min(waiting)):
+                try:
+                    if next_step := next(each[1], 0):
+                        waiting[next_step].append(each)
+                except Exception as error:  # noqa: BLE001
+                    self._expel(each[0], error)
+        for udp, data, to in self.outbox:
+            udp.write(data, to)
+        self.outbox.clear()
 
     def _expel(self, member: Member, error: Exception) -> None:
         self.leave(member)

@@ -104,37 +104,33 @@ class DigitSender:
     """Plays queued digits, one packet a frame."""
 
     def __init__(self) -> None:
-        self._queue: deque[str] = deque()
+        self.queue: deque[str] = deque()
         self._start: int | None = None  # of the press at the head of the queue
         self._ends = self._not_before = 0
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._queue)
 
     def enqueue(self, text: str) -> None:
         keys = text.upper()
         if not set(keys) <= set(DIGITS + PAUSE):  # the message leaves them out: they may be a PIN
             raise CannotSendDigits("digits are 0 to 9, *, #, A to D, and a comma for a pause")
-        if len(self._queue) + len(keys) > MOST_QUEUED:
+        if len(self.queue) + len(keys) > MOST_QUEUED:
             raise CannotSendDigits(f"at most {MOST_QUEUED} digits can wait to be sent")
-        self._queue += keys
+        self.queue += keys
 
     def next_packet(self, timestamp: int, length: int) -> EventPacket | None:
         """What goes out in place of the audio from `timestamp` on, if anything does."""
-        if not self._queue or timestamp < self._not_before:
+        if not self.queue or timestamp < self._not_before:
             return None
-        if self._queue[0] == PAUSE:
-            self._queue.popleft()
+        if self.queue[0] == PAUSE:
+            self.queue.popleft()
             self._not_before = timestamp + PAUSE_LENGTH
             return None
         first = self._start is None
         start = self._start = timestamp if self._start is None else self._start
         duration = min(timestamp + length - start, PRESS)
-        report = TelephoneEvent(DIGITS.index(self._queue[0]), duration == PRESS, duration)
+        report = TelephoneEvent(DIGITS.index(self.queue[0]), duration == PRESS, duration)
         self._ends += report.end
         if self._ends == END_PACKETS:
-            self._queue.popleft()
+            self.queue.popleft()
             self._start, self._ends = None, 0
             self._not_before = max(start + PRESS + GAP, timestamp + length)
         return EventPacket(start, report.serialize(), first)

@@ -1,5 +1,8 @@
 """The peer's RTP: whose packets count, and the audio, keys and figures that they give."""
 
+from collections import deque
+from dataclasses import replace
+
 from gateway.audio.sound import Frame
 from gateway.media.codecs import Decoder, decoder_for
 from gateway.media.dtmf import MOST_QUEUED, DigitDetector
@@ -8,33 +11,35 @@ from gateway.media.quality import Quality
 from gateway.media.receiver import PATIENCE_S, Receiver
 from gateway.media.route import UNSPECIFIED, Route
 from gateway.media.rtp import Packet
-from gateway.media.steady import UNITS, SteadyRun
+from gateway.media.steady import UNITS, SteadyRun, SteadyRuns
+from gateway.media.udp import UdpSocket
 from gateway.net import Address
 
 COMFORT_NOISE = 13
 
 
 class Intake:
-    def __init__(self, rate: int) -> None:
+    def __init__(self, rate: int, udp: UdpSocket, runs: SteadyRuns) -> None:
+        """While there is a `run`, `runs` reads the socket."""
         self.latch = Latch(Address(UNSPECIFIED[0], 0), None)
-        self.digits: list[str] = []
-        self._rate = rate
+        self.keys: deque[str] = deque(maxlen=MOST_QUEUED)
+        self.run: SteadyRun | None = None
+        self._rate, self._udp, self._runs = rate, udp, runs
         self._decoders: dict[str, Decoder] = {}
         self._audio_formats: set[int] = set()
         self._event_formats: set[int] = set()
         self._receiver, self._detector, self._quality = Receiver({}, rate), DigitDetector(), Quality()
-        self._frames: list[Frame] = []
+        self._uncollected: list[Frame] = []  # of a run that was ended between two ticks
         self._latest: tuple[Packet, Address] | None = None  # of this tick, taken the long way
-        self._run: SteadyRun | None = None
 
     @property
     def quality(self) -> Quality:
-        self._end_run()
+        self.end_run()
         return self._quality
 
     def configure(self, route: Route) -> bool:
         """Returns whether the peer has moved. The old way to hold, with the address 0.0.0.0, moves nothing."""
-        self._end_run()
+        self.end_run()
         moved = route.remote != self.latch.remote and route.remote.host not in UNSPECIFIED
         if moved:
             self.latch = Latch(route.remote, route.signalling_host, former=self.latch.destination)
@@ -45,17 +50,9 @@ class Intake:
         self._audio_formats, self._event_formats = set(formats), route.event_formats
         return moved
 
-    def take_if_next(self, data: bytes, source: Address, arrival: float, now: float) -> bool:
-        """The short path. What it leaves is for `take`."""
-        if self._run and (frame := self._run.take(data, source, now)):
-            self._frames.append(frame)
-            self._quality.time(arrival, UNITS)
-            return True
-        return False
-
     def take(self, packet: Packet, source: Address, arrival: float, now: float, route: Route) -> bool:
         """False for a packet that is not the peer's."""
-        self._end_run()
+        self.end_run()
         audio, event = packet.payload_type in self._audio_formats, packet.payload_type in self._event_formats
         agreed, authentic = audio or event or packet.payload_type == COMFORT_NOISE, route.srtp is not None
         if not (agreed or authentic or source == self.latch.destination):
@@ -66,26 +63,34 @@ class Intake:
         self._receiver.push(packet, now)
         self._latest = None if authentic else (packet, source)  # the short path knows no SRTP
         if event and route.receives and (digit := self._detector.push(packet)):
-            self.digits = [*self.digits, digit][-MOST_QUEUED:]
+            self.keys.append(digit)
         return True
 
     def pull(self, now: float) -> list[Frame]:
-        frames, self._frames = self._frames, []
-        if self._run is None or now - self._run.heard_at > PATIENCE_S:
-            self._end_run()
-            frames += self._receiver.pull(now)
-            self._begin_run(now)
+        """What has come the long way, or stands in for what has not come."""
+        if self.run and now - self.run.heard_at <= PATIENCE_S:
+            return []
+        self.end_run()
+        frames, self._uncollected = self._uncollected + self._receiver.pull(now), []
+        self._begin_run(now)
         return frames
+
+    def end_run(self) -> None:
+        run, self.run = self.run, None
+        if run is None:
+            return
+        self._runs.remove(run)
+        self._uncollected, run.calm = run.frames, False
+        if run.count:
+            self.latch.skip(run.count, run.latest, run.heard_at)
+            self._quality.skip(run.count, run.latest, run.arrivals, UNITS)
+            audio = [frame.samples for frame in run.collected + run.frames]
+            self._receiver.skip(run.count, run.latest, audio, run.heard_at)
 
     def _begin_run(self, now: float) -> None:
         if self._latest:
             (packet, source), self._latest = self._latest, None
             if (position := self._receiver.ends_with(packet)) is not None and self.latch.has_only(source):
-                self._run = SteadyRun(packet, source, self._receiver.codecs[packet.payload_type], position, now)
-
-    def _end_run(self) -> None:
-        run, self._run = self._run, None
-        if run and run.count:
-            self.latch.skip(run.count, run.latest, run.heard_at)
-            self._quality.skip(run.count, run.latest)
-            self._receiver.skip(run.count, run.latest, run.latest_audio, run.heard_at)
+                decoder = self._receiver.codecs[packet.payload_type]
+                self.run = SteadyRun(self._udp, source, replace(packet, payload=b""), decoder, position, now)
+                self._runs.add(self.run)

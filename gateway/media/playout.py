@@ -26,7 +26,7 @@ class PlayoutListener(Protocol):
 class Playout:
     def __init__(self, rate: int, listener: PlayoutListener) -> None:
         self.replies: deque[Reply] = deque()
-        self.paused = False
+        self.paused = self.as_foreseen = False
         self._suspended = False
         self._listener = listener
         self._frame = frame_size(rate)
@@ -46,6 +46,7 @@ class Playout:
 
     def enqueue(self, reply: Reply) -> None:
         if reply not in self.replies:
+            self.as_foreseen &= bool(self.replies)
             self.replies.append(reply)
 
     def mark(self, name: str) -> None:
@@ -56,7 +57,7 @@ class Playout:
             self._listener.mark_reached(name)
 
     def duck(self) -> None:
-        self._target_gain = DUCKED
+        self._target_gain, self.as_foreseen = DUCKED, False
 
     def pause(self) -> None:
         self._cut()
@@ -88,12 +89,15 @@ class Playout:
             reply.discard()
         return dropped
 
-    def read(self, now: float, *, hold_announced: bool = False) -> Samples:
+    def read(self, now: float, hold_announced: bool = False) -> Samples:
         """The next packet's audio. `hold_announced` keeps an announced reply from starting over the caller."""
         if self._fade_out is not None:
             fade_out, self._fade_out = self._fade_out, None
             return self._padded([fade_out])
         if self.paused or self._suspended:
+            return self._silence
+        if not self.replies:
+            self._sounding, self._gain = False, self._target_gain
             return self._silence
         pieces, missing = [], self._frame
         while missing and self.replies:
@@ -119,6 +123,24 @@ class Playout:
         frame = self._padded(pieces) if missing or len(pieces) > 1 else pieces[0]
         return frame if self._gain == self._target_gain == 1 else self._apply_gain(frame.copy())
 
+    def foresee(self, most: int) -> list[Samples]:
+        """What the next reads would give, as far as they are of silence or from the middle of a reply."""
+        self.as_foreseen = True
+        if not self.replies:
+            return [] if self._sounding or self._fade_out is not None else [self._silence] * most
+        reply = self.replies[0]
+        if not (self._sounding and reply.position and self._gain == self._target_gain == 1):
+            return []
+        end = reply.marks[0][0] if reply.marks else reply.length
+        count = max(min(most, (end - reply.position - 1) // self._frame), 0)
+        return list(reply.peek(count * self._frame).reshape(count, self._frame))
+
+    def skip(self, now: float) -> None:
+        """Instead of a `read` from a reply, while all is `as_foreseen`."""
+        reply = self.replies[0]
+        reply.skip(self._frame)
+        reply.last_played_at = now
+
     def _padded(self, pieces: list[Samples]) -> Samples:
         return np.concatenate((*pieces, self._silence))[: self._frame]
 
@@ -126,7 +148,7 @@ class Playout:
         if self._sounding and self.current:
             tail = self.current.peek(len(self._ramp))
             self._fade_out = tail * self._ramp[::-1][: len(tail)] * np.float32(self._gain)
-        self._sounding = False
+        self._sounding = self.as_foreseen = False
 
     def _apply_gain(self, frame: Samples) -> Samples:
         frame[: len(self._ramp)] *= self._gain + (self._target_gain - self._gain) * self._ramp

@@ -43,11 +43,8 @@ class Packet:
         return cls(kind & 0x7F, sequence, timestamp, ssrc, data[start:end], bool(kind & 0x80))
 
     def serialize(self) -> bytes:
-        return header(self.payload_type, self.sequence, self.timestamp, self.ssrc, self.marker) + self.payload
-
-
-def header(payload_type: int, sequence: int, timestamp: int, ssrc: int, marker: bool) -> bytes:
-    return HEADER.pack(PLAIN, marker << 7 | payload_type, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, ssrc)
+        kind, sequence = self.marker << 7 | self.payload_type, self.sequence & 0xFFFF
+        return HEADER.pack(PLAIN, kind, sequence, self.timestamp & 0xFFFFFFFF, self.ssrc) + self.payload
 
 
 def is_rtcp(data: bytes) -> bool:

@@ -2,13 +2,14 @@
 
 import secrets
 from collections import deque
+from itertools import count
 
 from gateway.audio.sound import Samples
 from gateway.media.codecs import CLOCK_RATE, Encoder, encoder_for
 from gateway.media.dtmf import DigitSender
 from gateway.media.route import Route
 from gateway.media.rtcp import SenderInfo, ntp_timestamp
-from gateway.media.rtp import header
+from gateway.media.rtp import HEADER, PLAIN
 from gateway.media.steady import UNITS
 
 
@@ -25,22 +26,40 @@ class Sender:
         self.ssrc, self._first_sequence = secrets.randbits(32), secrets.randbits(15)
         self._packets = self._octets = 0
         self._reported = deque((0, 0), maxlen=2)  # the packet counts at the last two reports
-        self._next_position: int | None = None
+        self._next_timestamp = -1
 
     def packet(self, position: int, samples: Samples, route: Route) -> bytes:
-        timestamp = position // self._samples_per_unit
+        timestamp = self._first_timestamp + position // self._samples_per_unit
         event_type = route.dtmf_payload_type
-        if event_type is not None and (event := self.digits.next_packet(timestamp, UNITS)):
+        if self.digits.queue and event_type is not None and (event := self.digits.next_packet(timestamp, UNITS)):
             payload_type, (timestamp, payload, marker) = event_type, event
         else:
             if self._encoder is None or self._encoder[0] != route.codec:
                 self._encoder = route.codec, encoder_for(route.codec, self._rate)
             payload_type, payload = route.payload_type, self._encoder[1].encode(samples)
-            marker, self._next_position = position != self._next_position, position + len(samples)
-        sequence = self._first_sequence + self._packets
+            marker, self._next_timestamp = timestamp != self._next_timestamp, timestamp + UNITS
+        kind, sequence = marker << 7 | payload_type, self._first_sequence + self._packets
         self._packets += 1
         self._octets += len(payload)
-        return header(payload_type, sequence, self._first_timestamp + timestamp, self.ssrc, marker) + payload
+        return HEADER.pack(PLAIN, kind, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, self.ssrc) + payload
+
+    def goes_on_with_audio(self, position: int) -> bool:
+        """Whether the latest packet was the audio up to there, and no key is waiting."""
+        timestamp = self._first_timestamp + position // self._samples_per_unit
+        return timestamp == self._next_timestamp and not self.digits.queue
+
+    def packets_ahead(self, payloads: list[bytes], payload_type: int) -> list[bytes]:
+        """Those that follow on from the latest audio. They count only once `skip` says that they were sent."""
+        numbers = zip(count(self._first_sequence + self._packets), count(self._next_timestamp, UNITS), payloads)
+        return [
+            HEADER.pack(PLAIN, payload_type, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, self.ssrc) + payload
+            for sequence, timestamp, payload in numbers
+        ]
+
+    def skip(self, packets: int) -> None:
+        self._packets += packets
+        self._octets += packets * UNITS
+        self._next_timestamp += packets * UNITS
 
     def info(self, unix_time: float, position: int) -> SenderInfo | None:
         """For the next report; None once two have passed without a packet (RFC 3550, section 6.4)."""

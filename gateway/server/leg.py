@@ -8,8 +8,9 @@ import structlog
 
 from gateway.audio.sound import FRAME_S
 from gateway.media.channel import RtpChannel
-from gateway.media.dtmf import MOST_QUEUED, CannotSendDigits
+from gateway.media.dtmf import CannotSendDigits
 from gateway.server.handoffs import HANDOFF_HEADER, Handoffs
+from gateway.server.rtp import follow
 from gateway.server.targets import resolve
 from gateway.sip import Session, Uri
 
@@ -20,24 +21,18 @@ class SipLeg:
     def __init__(self, session: Session, channel: RtpChannel, handoffs: Handoffs) -> None:
         self.rate, self.receive, self.send = channel.rate, channel.receive, channel.send
         self._session, self._channel, self._handoffs = session, channel, handoffs
-        self._keys: list[str] = []
-        self._transferring = False
-        session.on_dtmf = self._on_info
+        self.keys, self.cruise = channel.keys, channel.cruise
+        self.on_hold = self._transferring = False
+        session.on_dtmf = self.keys.append
+        follow(session, channel, self._hold)
 
     @property
-    def on_hold(self) -> bool:
-        media = self._session.media
-        return media is not None and media.on_hold
+    def can_cruise(self) -> bool:
+        return self._channel.can_cruise
 
     @property
     def sending_digits(self) -> bool:
         return self._channel.sending_digits
-
-    def digits(self) -> list[str]:
-        keys = self._channel.digits()
-        if self._keys:
-            keys, self._keys = keys + self._keys, []
-        return keys
 
     def send_digits(self, keys: str) -> None:
         try:
@@ -67,6 +62,5 @@ class SipLeg:
         media = self._session.media
         return media is not None and media.receives and not media.on_hold and not self._transferring
 
-    def _on_info(self, key: str) -> None:
-        if len(self._keys) < MOST_QUEUED:
-            self._keys.append(key)
+    def _hold(self, on_hold: bool) -> None:
+        self.on_hold = on_hold

@@ -1,14 +1,17 @@
 """Keeps an RTP channel in step with what its SIP session has agreed."""
 
+from collections.abc import Callable
+
 from gateway.media.channel import RtpChannel
 from gateway.media.route import TELEPHONE_EVENT, Route
 from gateway.media.srtp import SrtpKeys
 from gateway.sip import Media, Session
 
 
-def follow(session: Session, channel: RtpChannel) -> None:
+def follow(session: Session, channel: RtpChannel, on_hold: Callable[[bool], None] = lambda _: None) -> None:
     def configure(media: Media) -> None:
         channel.configure(_route(media, session.channel.peer.address.host))
+        on_hold(media.on_hold)
 
     session.on_media = configure
     if session.media:

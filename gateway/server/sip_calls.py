@@ -21,7 +21,6 @@ from gateway.server.handoffs import Handoffs
 from gateway.server.leg import SipLeg
 from gateway.server.outbound import Order, ring
 from gateway.server.refusal import RETRY_AFTER, Refused
-from gateway.server.rtp import follow
 from gateway.server.signalling import media_host, open_agent
 from gateway.server.switchboard import Switchboard
 from gateway.server.targets import resolve
@@ -148,7 +147,6 @@ class SipCalls:
             rate = SAMPLE_RATES[session.media.codec] if session.media else TELEPHONE_RATE
             channel = RtpChannel(line, rate if rate in answerer.prompts else TELEPHONE_RATE, clock=self._board.clock)
             held.callback(channel.close)
-            follow(session, channel)
             leg = SipLeg(session, channel, self._handoffs)
             call = Call(answerer, leg)
             session.ended.add_done_callback(lambda ended: call.end(ended.result()))

@@ -103,7 +103,10 @@ def test_words_that_repeat_the_bot_on_an_echoing_line_are_echo():
 
 
 def test_a_tape_reads_silence_where_nothing_was_written_or_is_left():
-    tape = Tape(frames=5, frame_size=2)
-    tape.write(0, np.arange(1, 9, dtype=np.float32))
+    tape = Tape(most_pieces=3)
+    tape.write(0, np.arange(1, 4, dtype=np.float32))
+    tape.write(3, np.arange(4, 9, dtype=np.float32))
+    tape.write(10, np.full(5, 1, np.float32))
     tape.write(10, np.full(3, 9, np.float32))
     assert tape.read(1, 15).tolist() == [0, 0, 4, 5, 6, 7, 8, 0, 0, 9, 9, 9, 0, 0]
+    assert (tape.read(4, 6).tolist(), tape.read(9, 11).tolist(), tape.end) == ([5, 6], [0, 9], 13)

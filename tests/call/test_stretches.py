@@ -29,10 +29,10 @@ def dialog(echo, cut_in_s):
 @pytest.mark.parametrize("echo", [None, Echo(0.2, 12)], ids=["clean", "echo"])
 @pytest.mark.parametrize("cut_in_s", [2.02, 2.06])
 def test_a_call_goes_the_same_with_every_frame_judged(echo, cut_in_s, monkeypatch):
-    passed, catch_up = [], Listener.catch_up
-    monkeypatch.setattr(Listener, "catch_up", lambda self, frames: passed.extend(frames) or catch_up(self, frames))
+    judged, listen = [], Listener.listen
+    monkeypatch.setattr(Listener, "listen", lambda self, frame: judged.append(frame) or listen(self, frame))
     short = dialog(echo, cut_in_s)
-    assert len(passed) > short.ticks / 3
+    assert len(judged) < short.ticks * 2 / 3
     monkeypatch.setattr(Listener, "foresee", lambda self, stretch: None)
     long = dialog(echo, cut_in_s)
 
@@ -41,7 +41,7 @@ def test_a_call_goes_the_same_with_every_frame_judged(echo, cut_in_s, monkeypatc
     assert [event.at for event in short.timeline] == pytest.approx([event.at for event in long.timeline], abs=0.1)
     assert len(short.backend.turns) == 2
     ours, theirs = short.backend_heard(), long.backend_heard()
-    assert len(theirs) - len(ours) in range(0, 5 * 160, 160)
+    assert len(theirs) - len(ours) in range(0, 11 * 160, 160)
     assert np.abs(ours - theirs[: len(ours)]).max() < 0.005  # the line's hiss, where a reply begins or ends
 
 

@@ -54,7 +54,8 @@ def test_a_press_is_reported_at_its_first_packet_and_shifts_no_audio(rig):
         rig.peer.packet()
         rig.peer.write(packet.serialize())
         rig.tick()
-        reported.append(rig.channel.digits())
+        reported.append(list(rig.channel.keys))
+        rig.channel.keys.clear()
     rig.run(10, rig.peer)
     assert reported == [["7"]] + [[]] * 101
     assert [frame.position // 160 for frame in rig.frames if frame.received] == [*range(10), *range(112, 122)]
@@ -68,7 +69,7 @@ def test_a_stray_or_another_payload_type_presses_no_key(rig):
         stray.write(packet.serialize())
         rig.peer.write(replace(packet, payload_type=101).serialize())
     rig.tick()
-    assert rig.channel.digits() == []
+    assert not rig.channel.keys
 
 
 def test_digits_go_out_in_the_sequence_and_time_of_the_audio(rig):

@@ -46,7 +46,7 @@ def troubled_call(seed):
         name: count for name, count in rig.channel.statistics().items() if name in ("received", "lost", "ignored")
     }
     rig.close()
-    return [(at, samples.tobytes(), real) for at, samples, real in rig.frames], rig.channel.digits(), counts
+    return [(f.position, f.samples.tobytes(), f.received) for f in rig.frames], rig.channel.keys, counts
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -54,6 +54,6 @@ def test_the_short_path_changes_nothing(seed, monkeypatch):
     taken, take = [], SteadyRun.take
     monkeypatch.setattr(SteadyRun, "take", lambda *arguments: taken.append(take(*arguments)) or taken[-1])
     short = troubled_call(seed)
-    assert sum(frame is not None for frame in taken) > 200
+    assert sum(taken) > 200
     monkeypatch.setattr(Intake, "_begin_run", lambda self, now: None)
     assert short == troubled_call(seed)

@@ -152,7 +152,7 @@ async def test_keys_go_out_and_a_peer_without_them_keeps_its_call(tmp_path, pbx)
     async with node(tmp_path, press) as ours:
         await pbx.calls(ours)
         async with call(ours.gateway) as phone:
-            assert await eventually(phone.channel.digits) == ["7"]
+            assert await eventually(lambda: list(phone.channel.keys)) == ["7"]
         await pbx.final("BYE", To=pbx.to, cseq=2)
         assert (await ours.record())["outcome"] == "remote_bye"
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import takewhile
 
 from gateway.audio.sound import Frame, Samples, dbfs, frame_size, silence, silent_frame
 from gateway.bargein.echo.canceller import PARTITIONS, Canceller
@@ -27,54 +28,42 @@ class EchoControl:
     def __init__(self, rate: int, timeline: Timeline) -> None:
         self.delay_ms: int | None = None
         self.loss_db: float | None = None
-        self.ever_found = self._cancelling = False
+        self.ever_found = False
+        # As of the latest frame:
+        self.possible = False  # something was played that could be coming back
+        self.needs_cancelling = False
         self._rate, self._frame, self._timeline = rate, frame_size(rate), timeline
-        self._played = Tape(PLAYED_FRAMES, self._frame)
-        self._heard, self._rest = Tape(HEARD_FRAMES, self._frame), Tape(HEARD_FRAMES, self._frame)
+        self.played = Tape(PLAYED_FRAMES)
+        self._heard, self._rest = Tape(HEARD_FRAMES), Tape(HEARD_FRAMES)
         self._silence = silent_frame(self._frame)
-        self._unmeasured: deque[tuple[int, Samples]] = deque(maxlen=PLAYED_FRAMES)
-        self._played_until, self._tail = -math.inf, ECHO_TAIL_S * rate
+        self._tail = ECHO_TAIL_S * rate
+        self._played_until = self._measured = -math.inf
         self._canceller: Canceller | None = None
         self._delay = 0
         self._proof: deque[tuple[float, float]] = deque(maxlen=PROOF_FRAMES)
 
-    @property
-    def possible(self) -> bool:
-        """Whether anything was played that could be coming back now."""
-        return self._played_since(self._heard.end - self._tail)
-
-    @property
-    def needs_cancelling(self) -> bool:
-        reach = self._delay + (PARTITIONS + 1) * self._frame
-        return self._canceller is not None and self._played_since(self._heard.end - reach)
-
-    def played(self, position: int, samples: Samples) -> None:
-        self._played.write(position, samples)
-        self._unmeasured.append((position, samples))
-
     def hear(self, frame: Frame) -> None:
         """The later that `cleaned` follows, the more calls share the work."""
         self._latest = frame
-        self._heard.write(frame.position, frame.samples)
-        self._cancelling = self.needs_cancelling
-        if self._canceller and self._cancelling:
+        self._note(frame)
+        if self._canceller and self.needs_cancelling:
             self._feed(self._canceller, frame.position, frame.samples if frame.received else None)
 
-    def hear_unchanged(self, frames: list[Frame]) -> None:
-        """Frames that did not need cancelling."""
-        self._heard.write_all(frames)
-        self._rest.write_all(frames)
+    def hear_unchanged(self, frame: Frame) -> None:
+        """A frame that did not need cancelling."""
+        self._note(frame)
+        self._rest.write(frame.position, frame.samples)
 
     def cleaned(self) -> tuple[Samples, float, float]:
         """That frame without echo, its level, and the level of the caller in it."""
-        position, heard, received = self._latest
-        level = dbfs(heard)
-        if not (self._canceller and self._cancelling):
+        frame = self._latest
+        position, heard, level = frame.position, frame.samples, frame.level_dbfs
+        if not (self._canceller and self.needs_cancelling):
             self._rest.write(position, heard)
             return heard, level, level
         cancelled = self._canceller.result()
         share = cancelled.caller_share
-        if received:
+        if frame.received:
             self._demand_proof(heard, cancelled.echo)
         rest, rest_level = cancelled.rest, dbfs(cancelled.rest)
         if rest_level > level:  # never add an echo that has gone
@@ -86,12 +75,12 @@ class EchoControl:
 
     def explains(self, frames: int) -> bool:
         """Whether the last frames, as cleaned, are still echo. If so, it is cancelled from here on."""
-        if not self.possible:
-            return False
         end = self._rest.end
         start = end - frames * self._frame
-        played = self._played.read(start - round(LONGEST_DELAY_S * self._rate), end)
-        match = best_match(self._rest.read(start, end), played, self._rate)
+        earliest = start - round(LONGEST_DELAY_S * self._rate)
+        if not self._played_since(earliest):
+            return False
+        match = best_match(self._rest.read(start, end), self.played.read(earliest, end), self._rate)
         if match.explained < EXPLAINED:
             return False
         if self._canceller and abs(match.delay - self._delay) <= SAME_DELAY_S * self._rate:
@@ -100,14 +89,24 @@ class EchoControl:
             self._start_cancelling(match, start, end)
         return True
 
+    def _note(self, frame: Frame) -> None:
+        self._heard.write(frame.position, frame.samples)
+        end = frame.position + self._frame
+        self.possible = self._played_since(end - self._tail)
+        self.needs_cancelling = self._canceller is not None and self._played_since(end - self._reach)
+
     def _played_since(self, position: float) -> bool:
         """The latest audible frame settles it, so most are never measured."""
-        while self._played_until <= position and self._unmeasured:
-            start, samples = self._unmeasured.pop()
-            if dbfs(samples) > PLAYING_DBFS:
-                self._played_until = start + len(samples)
-                self._unmeasured.clear()
+        pieces = self.played.pieces
+        if self._played_until <= position and pieces and pieces[-1][0] > self._measured:
+            unmeasured = takewhile(lambda piece: piece[0] > self._measured, reversed(pieces))
+            audible = (start + len(samples) for start, samples in unmeasured if dbfs(samples) > PLAYING_DBFS)
+            self._played_until, self._measured = next(audible, self._played_until), pieces[-1][0]
         return self._played_until > position
+
+    @property
+    def _reach(self) -> int:
+        return self._delay + (PARTITIONS + 1) * self._frame
 
     def _start_cancelling(self, match: Match, start: int, end: int) -> None:
         self._canceller, self._delay = Canceller(self._frame, 2 * match.gain), match.delay
@@ -122,7 +121,7 @@ class EchoControl:
 
     def _feed(self, canceller: Canceller, position: int, heard: Samples | None) -> None:
         end = position + self._frame - self._delay + round(LEAD_S * self._rate)
-        canceller.feed(heard, self._played.read(end - 2 * self._frame, end))
+        canceller.feed(heard, self.played.read(end - 2 * self._frame, end))
 
     def _demand_proof(self, heard: Samples, echo: Samples) -> None:
         """A canceller on a line without echo would swallow the caller, so it must keep being right."""

@@ -16,6 +16,7 @@ BAND_HZ = (250, 3400)
 SMOOTHING_HZ = 20
 WHITENING_RANGE = 0.01  # deeper valleys of the spectrum hold distortion and noise, not echo
 FILTER_S = 0.004
+SIZE_STEP = 2048  # its small multiples are quick to transform
 LOUDEST_ECHO = 2  # in energy, against what was played
 
 
@@ -28,7 +29,7 @@ class Match(NamedTuple):
 def best_match(heard: Samples, played: Samples, rate: int) -> Match:
     """Both end at the same moment. `played` is longer, by the longest delay to try."""
     count, longest = len(heard), len(played) - len(heard)
-    size = 1 << len(played).bit_length()
+    size = (len(played) // SIZE_STEP + 1) * SIZE_STEP
     heard_spectrum, played_spectrum = spectrum_of(heard, size), spectrum_of(played, size)
     weights = _whitening(heard_spectrum, rate)
     heard_spectrum *= weights

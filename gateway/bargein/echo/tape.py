@@ -2,57 +2,38 @@
 
 from collections import deque
 
-import numpy as np
-
-from gateway.audio.sound import Frame, Samples, silence
+from gateway.audio.sound import Samples, silence
 
 
 class Tape:
     """What was never written, or is too old, reads as silence.
 
-    Most lines have no echo and their tapes are seldom read, so frames are only copied in for a reader.
+    Most lines have no echo and their tapes are seldom read, so pieces are only joined for a reader.
     """
 
-    def __init__(self, frames: int, frame_size: int) -> None:
-        self.end = 0
-        self._ring = silence(frames * frame_size)
-        self._ring_end = 0
-        self._unread: deque[tuple[int, Samples] | Frame] = deque(maxlen=frames)
+    __slots__ = ("pieces",)
+
+    def __init__(self, most_pieces: int) -> None:
+        self.pieces: deque[tuple[int, Samples]] = deque(maxlen=most_pieces)
+
+    @property
+    def end(self) -> int:
+        return self.pieces[-1][0] + len(self.pieces[-1][1]) if self.pieces else 0
 
     def write(self, position: int, samples: Samples) -> None:
-        """`samples` must not be changed afterwards."""
-        self._unread.append((position, samples))
-        self.end = position + len(samples)
-
-    def write_all(self, frames: list[Frame]) -> None:
-        self._unread += frames
-        self.end = frames[-1].position + len(frames[-1].samples)
+        """It replaces all from `position` on. `samples` must not be changed afterwards."""
+        self.pieces.append((position, samples))
 
     def read(self, start: int, end: int) -> Samples:
-        self._catch_up()
-        samples = silence(end - start)
-        first, last = max(start, self.end - len(self._ring)), min(end, self.end)
-        if first < last:
-            at = first % len(self._ring)
-            known = self._ring[at : at + last - first]
-            if len(known) < last - first:
-                known = np.concatenate((known, self._ring[: last - first - len(known)]))
-            samples[first - start : last - start] = known
+        samples, until = silence(end - start), end
+        for position, piece in reversed(self.pieces):
+            if position >= until:
+                continue
+            if position <= start:
+                part = piece[start - position : until - position]
+                samples[: len(part)] = part
+                break
+            part = piece[: until - position]
+            samples[position - start : position - start + len(part)] = part
+            until = position
         return samples
-
-    def _catch_up(self) -> None:
-        while self._unread:
-            position, samples = self._unread.popleft()[:2]
-            if position > self._ring_end:
-                gap = min(position - self._ring_end, len(self._ring))
-                self._put(position - gap, silence(gap))
-            self._put(position, samples)
-            self._ring_end = position + len(samples)
-
-    def _put(self, position: int, samples: Samples) -> None:
-        at = position % len(self._ring)
-        fits = len(self._ring) - at
-        if len(samples) <= fits:
-            self._ring[at : at + len(samples)] = samples
-        else:
-            self._ring[at:], self._ring[: len(samples) - fits] = samples[:fits], samples[fits:]

@@ -26,6 +26,7 @@ class BrowserLeg:
     rate = TELEPHONE_RATE
     on_hold = False
     sending_digits = False
+    can_cruise = False
 
     def __init__(self, route: Route, transmit: Callable[[bytes], None]) -> None:
         self.on_lost: Callable[[], None] = lambda: None
@@ -33,7 +34,7 @@ class BrowserLeg:
         self._receiver = Receiver({route.payload_type: decoder_for(route.codec, self.rate)}, self.rate)
         self._sender, self._detector = Sender(self.rate), DigitDetector()
         self._arrived: deque[bytes] = deque(maxlen=1)  # what was said while it rang is not for the bot
-        self._keys: list[str] = []
+        self.keys: deque[str] = deque()
         self._heard_at = 0.0
         self._sent = 0
 
@@ -57,9 +58,8 @@ class BrowserLeg:
         self._transmit(self._sender.packet(position, samples, self._route))
         self._sent += 1
 
-    def digits(self) -> list[str]:
-        keys, self._keys = self._keys, []
-        return keys
+    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> None:
+        return None
 
     def send_digits(self, keys: str) -> None:
         log.warning("keys_not_sent", cause="a browser takes no key presses")
@@ -75,4 +75,4 @@ class BrowserLeg:
         self._heard_at = now
         self._receiver.push(packet, now)
         if packet.payload_type == self._route.dtmf_payload_type and (key := self._detector.push(packet)):
-            self._keys.append(key)
+            self.keys.append(key)
