@@ -1,6 +1,8 @@
 """The `stream` backend: a bot behind a WebSocket that speaks Twilio Media Streams."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVarTuple
 
 from gateway.audio.sound import Samples
 from gateway.backends import twilio
@@ -10,16 +12,20 @@ from gateway.link import Closed, Link, LinkError, WebClient, retried
 from gateway.media.reply import Reply
 
 REPORTED_BAD_MESSAGES = 5
+BUNDLE = 5  # of unhurried frames, which then share a system call
+
+Details = TypeVarTuple("Details")
 
 
 class Stream(Backend):
     def __init__(self, settings: StreamBackend, call: CallInfo, web: WebClient) -> None:
-        self._settings = settings
+        self._settings, self._web = settings, web
         self._to_bot = twilio.ToBot(call)
         self._link = Link(web, f"the bot at {settings.public_url}")
         self._link.send(self._to_bot.connected())
         self._start_message = self._to_bot.start(settings.parameters)
         self._started = self._has_spoken = self._has_left = False
+        self._unsent: list[Samples] = []
         self._bad_messages = 0
 
     async def connect(self) -> None:
@@ -49,34 +55,35 @@ class Stream(Backend):
 
     async def close(self) -> None:
         if self._started:
-            self._link.send(self._to_bot.stop())
+            self._send(self._to_bot.stop)
         await self._link.close()
 
     def hear(self, samples: Samples) -> None:
-        self._start()
-        self._link.send_soon(self._to_bot.media([samples]), bundle=1)
+        self._unsent.append(samples)
+        self._web.write_soon(self._send_audio)
 
     def hear_unhurried(self, frames: list[Samples]) -> None:
-        self._start()
-        self._link.send_soon(self._to_bot.media(frames))
+        self._unsent += frames
+        if len(self._unsent) >= BUNDLE:
+            self._web.write_soon(self._send_audio)
 
     def interrupted(self, reply: Reply) -> None:
         self._has_left = False
-        self._send(self._to_bot.interrupted(None if reply.own else reply.id, reply.heard_s))
+        self._send(self._to_bot.interrupted, None if reply.own else reply.id, reply.heard_s)
 
     def key_pressed(self, key: str) -> None:
-        self._send(self._to_bot.dtmf(key))
+        self._send(self._to_bot.dtmf, key)
 
     def caller_away(self, away: bool) -> None:
-        self._send(self._to_bot.hold(away))
+        self._send(self._to_bot.hold, away)
 
     def transfer_ended(self, to: str, failure: str | None) -> None:
         if failure:
             self._has_left = False
-            self._send(self._to_bot.transfer_failed(to, failure))
+            self._send(self._to_bot.transfer_failed, to, failure)
 
     def marked(self, name: str) -> None:
-        self._send(self._to_bot.mark(name))
+        self._send(self._to_bot.mark, name)
 
     def _start(self) -> None:
         """Not before the call is answered, or the bot would talk to the ring tone."""
@@ -84,9 +91,16 @@ class Stream(Backend):
             self._started = True
             self._link.send(self._start_message)
 
-    def _send(self, message: str) -> None:
+    def _send(self, write: Callable[[*Details], str], *details: *Details) -> None:
+        """Messages are numbered as they are written, so the audio before this one is written first."""
+        self._send_audio()
+        self._link.send(write(*details))
+
+    def _send_audio(self) -> None:
         self._start()
-        self._link.send(message)
+        if self._unsent:
+            frames, self._unsent = self._unsent, []
+            self._link.send(*self._to_bot.media(frames))
 
     def _obey(self, message: twilio.FromBot, line: Line) -> None:
         match message:

@@ -5,7 +5,7 @@ import itertools
 import json
 import secrets
 from binascii import b2a_base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -127,15 +127,17 @@ class ToBot:
             mediaFormat={"encoding": "audio/x-mulaw", "sampleRate": TELEPHONE_RATE, "channels": 1},
         )
 
-    def media(self, frames: list[Samples]) -> Iterator[str]:
+    def media(self, frames: list[Samples]) -> list[str]:
+        messages = []
         for audio in PCMU.encode_frames(frames):
             at_ms, self._samples_sent = self._samples_sent * 1000 // TELEPHONE_RATE, self._samples_sent + len(audio)
             payload = _SILENT_PAYLOAD if audio is PCMU.silent_payload else b2a_base64(audio, newline=False).decode()
             # Written out, as there are fifty a second and nothing in them needs escaping.
-            yield (
+            messages.append(
                 f'{{"event":"media","sequenceNumber":"{next(self._sequence)}","streamSid":"{self._stream_sid}","media":'
                 f'{{"track":"inbound","chunk":"{next(self._chunks)}","timestamp":"{at_ms}","payload":"{payload}"}}}}'
             )
+        return messages
 
     def mark(self, name: str) -> str:
         return self._message("mark", name=name)

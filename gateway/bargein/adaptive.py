@@ -73,10 +73,7 @@ class AdaptivePolicy(Policy):
         return self._suspicion is not None
 
     def hear(self, sound: Sound, reply: Reply | None, now: float) -> Decision | None:
-        if self._silence_s >= OVER_S:
-            self._talk_s, self._kept = 0.0, False
-        self._silence_s = 0 if sound.speech else self._silence_s + FRAME_S
-        self._talk_s += FRAME_S
+        self._count(sound.speech)
         if self._suspicion:
             return self._follow(self._suspicion, sound, now)
         if reply is None or not sound.likely_caller or self._kept:
@@ -88,6 +85,10 @@ class AdaptivePolicy(Policy):
             return self._decide(Action.KEEP, "not_interruptible", suspicion)
         self._suspicion = suspicion
         return self._decide(Action.SUSPECT, self._settings.on_speech, suspicion)
+
+    def catch_up(self, speech: list[bool]) -> None:
+        for is_speech in speech:
+            self._count(is_speech)
 
     def retune(self, settings: BargeIn) -> None:
         self._settings, self._enough_s = settings, settings.trigger_ms / 1000
@@ -137,6 +138,12 @@ class AdaptivePolicy(Policy):
         if onset is None:
             return "no_speech" if now - latest.last_played_at < ECHO_TAIL_S + WORDS_WAIT_S else None
         return "echo" if onset - latest.last_played_at < OVER_S and self._repeats(text, latest) else None
+
+    def _count(self, speech: bool) -> None:
+        if self._silence_s >= OVER_S:
+            self._talk_s, self._kept = 0.0, False
+        self._silence_s = 0 if speech else self._silence_s + FRAME_S
+        self._talk_s += FRAME_S
 
     def _follow(self, suspicion: Suspicion, sound: Sound, now: float) -> Decision | None:
         if sound.echo and now - sound.lag_s <= suspicion.onset + FRAME_S and suspicion.speech_s < OVER_S:

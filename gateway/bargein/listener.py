@@ -5,8 +5,9 @@ from typing import Any
 from gateway.audio.sound import FRAME_S, Frame, Samples, silence
 from gateway.bargein.echo import EchoControl
 from gateway.bargein.levels import Levels
-from gateway.bargein.policy import AUDIBLE_DBFS, QUIET, QUIET_ON_ECHOING_LINE, TALK, Detector, Sound, Stretch
+from gateway.bargein.policy import Detector, Sound
 from gateway.bargein.silero import Silero
+from gateway.bargein.stretch import AUDIBLE_DBFS, QUIET, QUIET_ON_ECHOING_LINE, TALK, Stretch
 from gateway.config.schema import BargeIn
 from gateway.timeline import Timeline
 
@@ -75,16 +76,19 @@ class Listener(Detector):
         return True
 
     def foresee(self, stretch: Stretch | None) -> Stretch | None:
-        if stretch is QUIET and self._quiet_frames > ASLEEP_FRAMES and not self.echo.needs_cancelling:
+        if stretch is QUIET:
+            if self._quiet_frames <= ASLEEP_FRAMES or self.echo.needs_cancelling:
+                return None
             return QUIET if self.echo.delay_ms is None else QUIET_ON_ECHOING_LINE
-        return TALK if stretch is TALK and self._talking and not self.echo.possible else None
+        goes_on = self._talking if stretch is TALK else self._quiet_frames >= AWAKE_FRAMES
+        return stretch if goes_on and not self.echo.possible else None
 
     def catch_up_quiet(self, frames: list[Frame]) -> None:
         self.echo.hear_unchanged(frames[-1])  # no echo test looks further back from a sound's start
         self._silero.coast(frames[-1].samples)
         self._levels.hear_quiet([frame.level_dbfs for frame in frames])
 
-    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
+    def catch_up(self, frames: list[Frame]) -> list[bool]:
         least_dbfs = self._levels.turn_dbfs(self._peak_dbfs)
         speech = [frame.level_dbfs > least_dbfs for frame in frames]
         for frame, is_speech in zip(frames, speech, strict=True):
@@ -93,6 +97,7 @@ class Listener(Detector):
             self._follow_run(frame.level_dbfs > AUDIBLE_DBFS)
             self._follow_utterance(is_speech, is_speech, False)
         self._silero.coast(frames[-1].samples)
+        self._evidence *= EVIDENCE_DECAY ** speech.count(False)
         self._coasted += len(frames)
         self._talking = speech[-1] and self._coasted < LONGEST_COAST
         return speech

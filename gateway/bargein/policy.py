@@ -1,16 +1,14 @@
 """What every barge-in mode has in common: a detector turns frames into sounds, a policy turns sounds into decisions."""
 
-import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from gateway.audio.sound import Frame, Samples
 from gateway.bargein.echo.tape import Tape
+from gateway.bargein.stretch import Stretch
 from gateway.config.schema import BargeIn
 from gateway.media.reply import Reply
-
-AUDIBLE_DBFS = -54
 
 
 @dataclass(slots=True)
@@ -24,20 +22,6 @@ class Sound:
     likely_caller: bool = False  # enough to stop the bot for
     echo: bool = False  # this frame showed that the sound so far was the bot's own
     lag_s: float = 0.02  # since the sound began
-
-
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    """Frames that are more of the same, and so need no judging one by one. That is most of a call."""
-
-    loudest_dbfs: float
-    bundle: int  # so many go on together
-    ends_with_reply: bool
-
-
-QUIET = Stretch(AUDIBLE_DBFS, 10, ends_with_reply=False)  # the caller has been silent for a second
-QUIET_ON_ECHOING_LINE = Stretch(AUDIBLE_DBFS, 10, ends_with_reply=True)
-TALK = Stretch(math.inf, 5, ends_with_reply=True)  # the caller is well into a turn, and the bot is listening
 
 
 class Action(StrEnum):
@@ -82,8 +66,8 @@ class Detector:
     def catch_up_quiet(self, frames: list[Frame]) -> None:
         """Frames that were let pass come before the next `listen`."""
 
-    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
-        """The same within a turn. Returns which of them are speech."""
+    def catch_up(self, frames: list[Frame]) -> list[bool]:
+        """The same for talk and pauses. Returns which of them are speech."""
         raise NotImplementedError
 
     def retune(self, settings: BargeIn) -> None:
@@ -109,6 +93,9 @@ class Policy:
 
     def hear(self, sound: Sound, reply: Reply | None, now: float) -> Decision | None:
         return None
+
+    def catch_up(self, speech: list[bool]) -> None:
+        """`hear` for the frames of a stretch in which there was no reply."""
 
     def retune(self, settings: BargeIn) -> None:
         """The sensitivity has changed."""

@@ -73,9 +73,10 @@ class TurnDetector:
         self._lead += frames
 
     @property
-    def turn_is_over(self) -> bool:
+    def frames_left(self) -> int:
+        """Of the open turn, unless there is more speech."""
         turn = self.open
-        return turn is not None and (turn.silent_frames >= self._end_frames or len(turn.frames) >= self._most_frames)
+        return min(self._end_frames - turn.silent_frames, self._most_frames - len(turn.frames)) if turn else 0
 
     def close(self) -> Turn | None:
         """Ends the open turn, and returns it unless it was a mere click."""

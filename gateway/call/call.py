@@ -14,9 +14,10 @@ from gateway.backends.transcriber import Transcriber
 from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
 from gateway.call.answerer import Answerer
-from gateway.call.conversation import SPEAK, Conversation
+from gateway.call.conversation import Conversation
 from gateway.call.departure import HandOver, HangUp
 from gateway.call.leg import Leg
+from gateway.call.steps import PREPARE, SORT, SPEAK
 from gateway.call.transcript import plain, transcript
 from gateway.errors import GatewayError
 from gateway.media.clock import MediaClock
@@ -95,31 +96,27 @@ class Call:
         if cruise and conversation.playout.as_foreseen and cruise.goes_on(index * self._frame_size):
             conversation.skip(index * FRAME_S)
             return None
-        now, leg, self._cruise = index * FRAME_S, self._leg, None
+        self._cruise = None
+        return self._tick_in_full(index)
+
+    def fail(self, error: Exception) -> None:
+        self._log.error("call_crashed", exc_info=error)
+        self.end("internal_error")
+
+    def _tick_in_full(self, index: int) -> Iterator[int]:
+        now, position = index * FRAME_S, index * self._frame_size
+        conversation, leg = self._conversation, self._leg
         frames = leg.receive(now)
+        yield SORT
         if self._words and self._words.done():
             self._collect_words(self._words)
         if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
             self._follow_presence()
         while leg.keys:
             conversation.key_pressed(leg.keys.popleft())
-        if steps := conversation.hear(now, frames[-self._clock.most_frames :] if len(frames) > 1 else frames):
-            return self._speak_after(steps, index, frames)
-        self._speak(index, frames)
-        return None
-
-    def fail(self, error: Exception) -> None:
-        self._log.error("call_crashed", exc_info=error)
-        self.end("internal_error")
-
-    def _speak_after(self, steps: Iterator[int], index: int, frames: list[Frame]) -> Iterator[int]:
-        yield from steps
+        yield from conversation.hear(now, frames[-self._clock.most_frames :])
         yield SPEAK
-        self._speak(index, frames)
-
-    def _speak(self, index: int, frames: list[Frame]) -> None:
-        conversation, leg = self._conversation, self._leg
-        position, samples = index * self._frame_size, conversation.speak()
+        samples = conversation.speak()
         leg.send(position, samples)
         for tap in self.taps:
             tap(position, frames, samples)
@@ -130,8 +127,9 @@ class Call:
             conversation.keys_to_send = ""
         if conversation.departure.planned:
             self._depart()
-        elif leg.can_cruise and not self.taps and (foreseen := conversation.foresee()):
-            self._cruise = leg.cruise(*foreseen)
+        elif conversation.foreseeable and not self.taps:
+            yield PREPARE
+            self._cruise = leg.cruise(conversation.foresee)
 
     def _follow_presence(self) -> None:
         if self._leg.on_hold != self._on_hold:

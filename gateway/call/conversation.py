@@ -7,12 +7,14 @@ from functools import partial
 from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_frame
 from gateway.backends.base import KEYS, Backend
 from gateway.bargein.modes import listen_for
-from gateway.bargein.policy import Action, Decision, Stretch
+from gateway.bargein.policy import Action, Decision
+from gateway.bargein.stretch import QUIETS, TALK, Stretch
 from gateway.bargein.turns import Turn
 from gateway.call.departure import Departure
 from gateway.call.ear import BotEar
 from gateway.call.keypad import Keypad
 from gateway.call.prompts import Prompts
+from gateway.call.steps import CATCH_UP, CATCH_UP_QUIET, JUDGE, LISTEN, WEIGH
 from gateway.call.voice import BotVoice, heard_of
 from gateway.call.watchdog import Watchdog
 from gateway.config.schema import BargeIn, Bot
@@ -21,7 +23,6 @@ from gateway.timeline import Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
 FEWEST_FORESEEN = 3  # frames that are worth preparing
-WEIGH, JUDGE, SPEAK = range(1, 4)  # the steps that the media clock has all calls take together
 CHORES_S = 0.19
 
 
@@ -62,14 +63,29 @@ class Conversation:
 
     def tick(self, now: float, frames: list[Frame]) -> Samples:
         """A whole tick. A `Call` takes the same steps one by one, together with all other calls."""
-        for _ in self.hear(now, frames) or ():
+        for _ in self.hear(now, frames):
             pass
         return self.speak()
 
-    def hear(self, now: float, frames: list[Frame]) -> Iterator[int] | None:
-        """Returns the steps that the frames need. Those of a `Stretch` need none, and go on a few at a time."""
+    def hear(self, now: float, frames: list[Frame]) -> Iterator[int]:
+        """Yields the steps that the frames need. Those of a `Stretch` need none, and are caught up with in bundles."""
         self.now = now
-        return None if len(frames) == 1 and self._lets_pass(frames[0], frames[0]) else self._work_through(frames)
+        if self.departure.backend_gone:
+            return
+        for frame in frames:
+            if self._lets_pass(frame, frame is frames[-1]):
+                continue
+            if self._passed:
+                yield CATCH_UP_QUIET if self._stretch in QUIETS else CATCH_UP
+                self._catch_up()
+                if self._lets_pass(frame, frame is frames[-1]):
+                    continue
+            yield LISTEN
+            self._detector.listen(Frame(frame.position, self._silence, received=False) if self.away else frame)
+            yield WEIGH
+            self._detector.weigh()
+            yield JUDGE
+            self._judge()
 
     def speak(self) -> Samples:
         now, playout = self.now, self.playout
@@ -85,12 +101,15 @@ class Conversation:
             self._played.write(round(now * self.rate), samples)
         return samples
 
+    @property
+    def foreseeable(self) -> bool:
+        stretch = self._stretch
+        return stretch is not None and not stretch.urgent and not (stretch.ends_with_reply and self.playout.replies)
+
     def foresee(self) -> tuple[list[Samples], float] | None:
         """After `speak`: what it would return for the rest of a bundle, and how loud the caller may be meanwhile."""
         stretch = self._stretch
-        if stretch is None or self.departure.planned or (stretch.ends_with_reply and self.playout.replies):
-            return None
-        if len(frames := self.playout.foresee(stretch.bundle - len(self._passed))) < FEWEST_FORESEEN:
+        if not stretch or len(frames := self.playout.foresee(stretch.bundle - len(self._passed))) < FEWEST_FORESEEN:
             return None
         self._foreseen = iter(frames)
         return frames, stretch.loudest_dbfs
@@ -113,6 +132,8 @@ class Conversation:
     def caller_away(self, away: bool) -> None:
         """On hold, or being transferred: the bot waits, and does not listen to the music."""
         if away != self.away:
+            if self._passed:
+                self._catch_up()
             self.away, self._stretch = away, None
             self.playout.suspend(away)
             self._backend.caller_away(away)
@@ -160,39 +181,28 @@ class Conversation:
 
     def hang_up(self) -> None:
         self.departure.hang_up()
+        self.playout.as_foreseen = False
 
     def transfer(self, to: str) -> None:
         self.departure.transfer(to, partial(self._backend.transfer_ended, to))
+        self.playout.as_foreseen = False
 
     def press(self, keys: str) -> None:
         if not re.fullmatch(KEYS, keys):
             raise GatewayError("keys to press are up to 64 of 0-9, *, # and A-D")
         self.keys_to_send += keys
+        self.playout.as_foreseen = False
 
-    def _lets_pass(self, frame: Frame, latest: Frame) -> bool:
+    def _lets_pass(self, frame: Frame, is_latest: bool) -> bool:
         stretch = self._stretch
-        if stretch is None or frame.level_dbfs > stretch.loudest_dbfs or len(self._passed) == stretch.bundle:
+        if stretch is None or frame.level_dbfs > stretch.loudest_dbfs or len(self._passed) >= stretch.bundle:
             return False
-        if frame is latest and stretch.ends_with_reply and self.playout.replies:  # the others came before it
+        if is_latest and stretch.ends_with_reply and self.playout.replies:  # the others came before it
             return False
         self._passed.append(frame)
+        if stretch.urgent:
+            self._backend.hear(frame.samples)
         return True
-
-    def _work_through(self, frames: list[Frame]) -> Iterator[int]:
-        for frame in frames:
-            if self.departure.backend_gone:
-                return
-            if self._lets_pass(frame, frames[-1]):
-                continue
-            if self._passed:
-                self._catch_up()
-                if self._lets_pass(frame, frames[-1]):
-                    continue
-            self._detector.listen(Frame(frame.position, self._silence, received=False) if self.away else frame)
-            yield WEIGH
-            self._detector.weigh()
-            yield JUDGE
-            self._judge()
 
     def _judge(self) -> None:
         ear, policy, playout = self._ear, self._policy, self.playout
@@ -214,13 +224,17 @@ class Conversation:
     def _catch_up(self) -> None:
         frames, self._passed = self._passed, []
         samples, last_at = [frame.samples for frame in frames], self.now - FRAME_S
-        if self._ear.turn:
-            self._ear.catch_up_talk(samples, self._detector.catch_up_talk(frames), last_at)
-            self._stretch = None if self.away else self._detector.foresee(self._ear.stretch)
-        else:
+        if self._stretch in QUIETS:
             self._detector.catch_up_quiet(frames)
             screened = bool(self.playout.replies) or self._detector.expects_echo
             self._ear.catch_up_quiet(samples, last_at, screened=screened)
+            return
+        if self._stretch is TALK:
+            self._backend.hear_unhurried(samples)
+        speech = self._detector.catch_up(frames)
+        self._policy.catch_up(speech)
+        self._ear.catch_up(samples, speech, last_at)
+        self._stretch = self._detector.foresee(self._ear.stretch)
 
     def _do_chores(self) -> None:
         """Time limits, none of which needs looking at on every tick."""

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Any, Protocol
 
 from gateway.audio.sound import Frame, Samples
-from gateway.media.cruise import Cruise
+from gateway.media.cruise import Cruise, Foresee
 
 
 class Leg(Protocol):
@@ -25,10 +25,7 @@ class Leg(Protocol):
 
     def send(self, position: int, samples: Samples) -> None: ...
 
-    @property
-    def can_cruise(self) -> bool: ...
-
-    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> Cruise | None:
+    def cruise(self, foresee: Foresee) -> Cruise | None:
         """After `send`: prepares the next ticks, if it can."""
 
     def send_digits(self, keys: str) -> None: ...

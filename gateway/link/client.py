@@ -14,7 +14,7 @@ class WebClient:
         self._writes: list[Callable[[], None]] = []
 
     def write_soon(self, write: Callable[[], None]) -> None:
-        """After the media clock's tick, all in one go: system calls between the calls' own work slow both down."""
+        """After the media clock's tick, all in one go: between the calls' own work, it would slow both down."""
         if not self._writes:
             asyncio.get_running_loop().call_soon(self._write_all)
         self._writes.append(write)

@@ -1,7 +1,7 @@
 """A WebSocket whose sender never waits, and whose queue is bounded."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 import aiohttp
@@ -12,7 +12,6 @@ from gateway.link.framing import framed
 from gateway.link.retry import LinkError
 
 BACKLOG = 3000  # messages: a minute of audio, for a peer that is slow to connect or to read
-BUNDLE = 5
 UNREAD_BYTES = 256 << 10  # in the transport, beyond which messages stay in the backlog
 RETRY_S = 0.05
 LARGEST_MESSAGE = 16 << 20
@@ -60,16 +59,11 @@ class Link:
         self._first_read = asyncio.create_task(self._socket.receive())  # answers pings while the call rings
         self._write()
 
-    def send(self, message: str | bytes) -> None:
+    def send(self, *messages: str | bytes) -> None:
         """Text goes as a text frame, bytes as a binary one. If the peer stops reading, `receive` says so."""
-        self.send_soon([message], bundle=1)
-
-    def send_soon(self, messages: Iterable[str | bytes], bundle: int = BUNDLE) -> None:
-        """They leave once `bundle` are waiting, or with the next `send`. That saves a system call each."""
         if len(self._outbox) < BACKLOG:
             self._outbox += map(framed, messages)
-            if len(self._outbox) >= bundle:
-                self._web.write_soon(self._write)
+            self._web.write_soon(self._write)
         elif not self._overflowed:
             self._overflowed = True
             if self._reader:

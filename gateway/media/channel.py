@@ -18,7 +18,7 @@ from gateway.audio import g711
 from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples
 from gateway.media.clock import MediaClock
 from gateway.media.codecs import CLOCK_RATE, SAMPLE_RATES
-from gateway.media.cruise import Cruise
+from gateway.media.cruise import Cruise, Foresee
 from gateway.media.dtmf import CannotSendDigits
 from gateway.media.intake import Intake
 from gateway.media.ports import RtpSockets
@@ -59,7 +59,7 @@ class RtpChannel:
         self._protector: Protector | None = None
         self._verifier: Verifier | None = None
         self._udp, self._on_its_own = sockets.rtp, clock is None
-        self.can_cruise = False
+        self._can_cruise = False
         self._cruise: Cruise | None = None
         self._intake, self._sender = Intake(rate, sockets.rtp, self._clock.runs), Sender(rate)
         self.keys = self._intake.keys  # 0-9, *, # and A-D, one for each press that `receive` has seen; take them out
@@ -77,7 +77,7 @@ class RtpChannel:
         old, self._route = self._route, route
         self._sending_route = route if route.sends and route.remote.host not in UNSPECIFIED else None
         plain = self.rate == TELEPHONE_RATE and route.srtp is None and not self._on_its_own
-        self.can_cruise = plain and route.codec in g711.CODECS
+        self._can_cruise = plain and route.codec in g711.CODECS
         if route == old:
             return
         self._end_cruise()
@@ -125,17 +125,17 @@ class RtpChannel:
             self._clock.outbox.append((self._udp, data, self._intake.latch.destination))
         self._sent += 1
 
-    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> Cruise | None:
-        """After `send`: prepares the frames that follow, for ticks in which the caller is no louder than that.
-
-        None unless it is steady G.711 both ways.
-        """
+    def cruise(self, foresee: Foresee) -> Cruise | None:
+        """After `send`: prepares the next ticks, if there is steady G.711 both ways."""
         route, run = self._sending_route, self._intake.run
-        if not (route and run and self.can_cruise and self._sender.goes_on_with_audio(self._position)):
+        if not (self._can_cruise and route and run and (foreseen := foresee())):
             return None
+        if not self._sender.goes_on_with_audio(self._position):
+            return None
+        frames, run.loudest_dbfs = foreseen
         packets = self._sender.packets_ahead(g711.CODECS[route.codec].encode_frames(frames), route.payload_type)
         outgoing = list(zip(repeat(self._udp), packets, repeat(self._intake.latch.destination)))
-        run.loudest_dbfs, run.calm = loudest_dbfs, True
+        run.calm = True
         self._cruise = Cruise(self._position, outgoing, self._clock.outbox, run, self.keys)
         return self._cruise
 

@@ -1,10 +1,15 @@
 """A channel's next few ticks, prepared in one go, for a time in which neither side is expected to do anything new."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from gateway.audio.sound import Samples
 from gateway.media.steady import UNITS, SteadyRun
 from gateway.media.udp import Outgoing
+
+# Gives our next frames and how loud the caller may be meanwhile, or None if there is no telling.
+Foresee = Callable[[], tuple[list[Samples], float] | None]
 
 
 @dataclass(slots=True)

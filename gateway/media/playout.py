@@ -66,7 +66,7 @@ class Playout:
     def resume(self) -> None:
         if self.paused and self.current:
             self.current.rewind()
-        self.paused, self._target_gain = False, 1
+        self.paused, self._target_gain, self.as_foreseen = False, 1, False
         if not self.current or not self.current.position:
             self._gain = 1  # audio that starts at its beginning needs no ramp
 

@@ -27,10 +27,6 @@ class SipLeg:
         follow(session, channel, self._hold)
 
     @property
-    def can_cruise(self) -> bool:
-        return self._channel.can_cruise
-
-    @property
     def sending_digits(self) -> bool:
         return self._channel.sending_digits
 

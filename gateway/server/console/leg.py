@@ -10,6 +10,7 @@ import structlog
 from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples
 from gateway.errors import GatewayError
 from gateway.media.codecs import decoder_for
+from gateway.media.cruise import Foresee
 from gateway.media.dtmf import DigitDetector
 from gateway.media.receiver import Receiver
 from gateway.media.route import Route
@@ -26,7 +27,6 @@ class BrowserLeg:
     rate = TELEPHONE_RATE
     on_hold = False
     sending_digits = False
-    can_cruise = False
 
     def __init__(self, route: Route, transmit: Callable[[bytes], None]) -> None:
         self.on_lost: Callable[[], None] = lambda: None
@@ -58,7 +58,7 @@ class BrowserLeg:
         self._transmit(self._sender.packet(position, samples, self._route))
         self._sent += 1
 
-    def cruise(self, frames: list[Samples], loudest_dbfs: float) -> None:
+    def cruise(self, foresee: Foresee) -> None:
         return None
 
     def send_digits(self, keys: str) -> None:
