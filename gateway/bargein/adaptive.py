@@ -86,7 +86,7 @@ class AdaptivePolicy(Policy):
         self._suspicion = suspicion
         return self._decide(Action.SUSPECT, self._settings.on_speech, suspicion)
 
-    def catch_up(self, speech: list[bool]) -> None:
+    def catch_up_talk(self, speech: list[bool]) -> None:
         for is_speech in speech:
             self._count(is_speech)
 

@@ -19,7 +19,8 @@ LONGEST_LAG_FRAMES = 20
 
 SPEECH_BEGINS, SPEECH_GOES_ON = 0.6, 0.3
 CONVINCING = 0.85
-LONGEST_COAST = 8  # frames of a turn that are taken for speech by their level alone
+CERTAIN = 0.95  # after which some frames are taken for speech by their level alone
+LONGEST_COAST = 10  # of those
 DOUBTFUL_WEIGHT = 0.15
 EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.4
 EVIDENCE_DECAY = 0.9
@@ -76,19 +77,16 @@ class Listener(Detector):
         return True
 
     def foresee(self, stretch: Stretch | None) -> Stretch | None:
-        if stretch is QUIET:
-            if self._quiet_frames <= ASLEEP_FRAMES or self.echo.needs_cancelling:
-                return None
+        if stretch is QUIET and self._quiet_frames > ASLEEP_FRAMES and not self.echo.needs_cancelling:
             return QUIET if self.echo.delay_ms is None else QUIET_ON_ECHOING_LINE
-        goes_on = self._talking if stretch is TALK else self._quiet_frames >= AWAKE_FRAMES
-        return stretch if goes_on and not self.echo.possible else None
+        return TALK if stretch is TALK and self._talking and not self.echo.possible else None
 
     def catch_up_quiet(self, frames: list[Frame]) -> None:
         self.echo.hear_unchanged(frames[-1])  # no echo test looks further back from a sound's start
         self._silero.coast(frames[-1].samples)
         self._levels.hear_quiet([frame.level_dbfs for frame in frames])
 
-    def catch_up(self, frames: list[Frame]) -> list[bool]:
+    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
         least_dbfs = self._levels.turn_dbfs(self._peak_dbfs)
         speech = [frame.level_dbfs > least_dbfs for frame in frames]
         for frame, is_speech in zip(frames, speech, strict=True):
@@ -111,7 +109,7 @@ class Listener(Detector):
         self._follow_run(caller_level > AUDIBLE_DBFS)
         if self._quiet_frames >= AWAKE_FRAMES:
             self._silero.skip(samples)
-            self._coasted = LONGEST_COAST
+            self._coasted += 1
         elif self._is_caller and not (self.echo.possible or self._coasted):  # no reply to stop: half the pace will do
             self._silero.coast(samples)
             self._coasted = 1
@@ -141,7 +139,7 @@ class Listener(Detector):
                 return self._forget_run(samples)
             self._vouched |= likely
         self._follow_utterance(talk, speech, likely)
-        self._talking = speech and self._is_caller and probability > SPEECH_BEGINS
+        self._talking = speech and self._is_caller and probability > CERTAIN
         lag_s = min(max(self._run_frames, 1), LONGEST_LAG_FRAMES) * FRAME_S
         return Sound(samples, levels.recent_dbfs, speech, probability, likely, lag_s=lag_s)
 

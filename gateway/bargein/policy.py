@@ -48,7 +48,7 @@ class Decision:
 class Detector:
     """A frame takes three steps: `listen`, `weigh`, `judge`. Between them, a model can run once for many calls."""
 
-    played = Tape(0)  # takes every frame that goes to the caller, except for the silence between replies
+    played: Tape  # is given every frame that goes to the caller, except for the silence between replies
 
     def listen(self, frame: Frame) -> None:
         raise NotImplementedError
@@ -66,8 +66,8 @@ class Detector:
     def catch_up_quiet(self, frames: list[Frame]) -> None:
         """Frames that were let pass come before the next `listen`."""
 
-    def catch_up(self, frames: list[Frame]) -> list[bool]:
-        """The same for talk and pauses. Returns which of them are speech."""
+    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
+        """The same within a turn. Returns which of them are speech."""
         raise NotImplementedError
 
     def retune(self, settings: BargeIn) -> None:
@@ -94,8 +94,8 @@ class Policy:
     def hear(self, sound: Sound, reply: Reply | None, now: float) -> Decision | None:
         return None
 
-    def catch_up(self, speech: list[bool]) -> None:
-        """`hear` for the frames of a stretch in which there was no reply."""
+    def catch_up_talk(self, speech: list[bool]) -> None:
+        """`hear` for the frames of a `TALK` stretch."""
 
     def retune(self, settings: BargeIn) -> None:
         """The sensitivity has changed."""

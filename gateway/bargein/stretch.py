@@ -11,11 +11,8 @@ class Stretch:
     bundle: int  # so many frames are caught up with together
     loudest_dbfs: float = AUDIBLE_DBFS
     ends_with_reply: bool = True
-    urgent: bool = False  # the backend must still get each frame at once
 
 
 TALK = Stretch(bundle=5, loudest_dbfs=math.inf)  # the caller is well into a turn, and the bot is listening
-PAUSE = Stretch(bundle=5, urgent=True)  # the caller has stopped, which the backend is waiting to notice
 QUIET = Stretch(bundle=15, ends_with_reply=False)  # the caller has been silent for a second
 QUIET_ON_ECHOING_LINE = Stretch(bundle=15)
-QUIETS = QUIET, QUIET_ON_ECHOING_LINE

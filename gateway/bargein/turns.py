@@ -73,10 +73,9 @@ class TurnDetector:
         self._lead += frames
 
     @property
-    def frames_left(self) -> int:
-        """Of the open turn, unless there is more speech."""
+    def turn_is_over(self) -> bool:
         turn = self.open
-        return min(self._end_frames - turn.silent_frames, self._most_frames - len(turn.frames)) if turn else 0
+        return turn is not None and (turn.silent_frames >= self._end_frames or len(turn.frames) >= self._most_frames)
 
     def close(self) -> Turn | None:
         """Ends the open turn, and returns it unless it was a mere click."""

@@ -110,12 +110,12 @@ class Call:
         yield SORT
         if self._words and self._words.done():
             self._collect_words(self._words)
-        if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
-            self._follow_presence()
         while leg.keys:
             conversation.key_pressed(leg.keys.popleft())
         yield from conversation.hear(now, frames[-self._clock.most_frames :])
         yield SPEAK
+        if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
+            self._follow_presence()  # only now, as the frames may be from before a hold
         samples = conversation.speak()
         leg.send(position, samples)
         for tap in self.taps:

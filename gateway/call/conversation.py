@@ -8,13 +8,13 @@ from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_fram
 from gateway.backends.base import KEYS, Backend
 from gateway.bargein.modes import listen_for
 from gateway.bargein.policy import Action, Decision
-from gateway.bargein.stretch import QUIETS, TALK, Stretch
+from gateway.bargein.stretch import TALK, Stretch
 from gateway.bargein.turns import Turn
 from gateway.call.departure import Departure
 from gateway.call.ear import BotEar
 from gateway.call.keypad import Keypad
 from gateway.call.prompts import Prompts
-from gateway.call.steps import CATCH_UP, CATCH_UP_QUIET, JUDGE, LISTEN, WEIGH
+from gateway.call.steps import CATCH_UP_QUIET, CATCH_UP_TALK, JUDGE, LISTEN, WEIGH
 from gateway.call.voice import BotVoice, heard_of
 from gateway.call.watchdog import Watchdog
 from gateway.config.schema import BargeIn, Bot
@@ -23,7 +23,7 @@ from gateway.timeline import Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
 FEWEST_FORESEEN = 3  # frames that are worth preparing
-CHORES_S = 0.19
+CHORES_S = 0.09
 
 
 class Conversation:
@@ -76,7 +76,7 @@ class Conversation:
             if self._lets_pass(frame, frame is frames[-1]):
                 continue
             if self._passed:
-                yield CATCH_UP_QUIET if self._stretch in QUIETS else CATCH_UP
+                yield CATCH_UP_TALK if self._stretch is TALK else CATCH_UP_QUIET
                 self._catch_up()
                 if self._lets_pass(frame, frame is frames[-1]):
                     continue
@@ -104,7 +104,7 @@ class Conversation:
     @property
     def foreseeable(self) -> bool:
         stretch = self._stretch
-        return stretch is not None and not stretch.urgent and not (stretch.ends_with_reply and self.playout.replies)
+        return not (stretch is None or self._keypad.keys or (stretch.ends_with_reply and self.playout.replies))
 
     def foresee(self) -> tuple[list[Samples], float] | None:
         """After `speak`: what it would return for the rest of a bundle, and how loud the caller may be meanwhile."""
@@ -181,17 +181,17 @@ class Conversation:
 
     def hang_up(self) -> None:
         self.departure.hang_up()
-        self.playout.as_foreseen = False
+        self._need_next_tick()
 
     def transfer(self, to: str) -> None:
         self.departure.transfer(to, partial(self._backend.transfer_ended, to))
-        self.playout.as_foreseen = False
+        self._need_next_tick()
 
     def press(self, keys: str) -> None:
         if not re.fullmatch(KEYS, keys):
             raise GatewayError("keys to press are up to 64 of 0-9, *, # and A-D")
         self.keys_to_send += keys
-        self.playout.as_foreseen = False
+        self._need_next_tick()
 
     def _lets_pass(self, frame: Frame, is_latest: bool) -> bool:
         stretch = self._stretch
@@ -200,8 +200,6 @@ class Conversation:
         if is_latest and stretch.ends_with_reply and self.playout.replies:  # the others came before it
             return False
         self._passed.append(frame)
-        if stretch.urgent:
-            self._backend.hear(frame.samples)
         return True
 
     def _judge(self) -> None:
@@ -224,17 +222,19 @@ class Conversation:
     def _catch_up(self) -> None:
         frames, self._passed = self._passed, []
         samples, last_at = [frame.samples for frame in frames], self.now - FRAME_S
-        if self._stretch in QUIETS:
+        if self._stretch is TALK:
+            speech = self._detector.catch_up_talk(frames)
+            self._policy.catch_up_talk(speech)
+            self._ear.catch_up_talk(samples, speech, last_at)
+            self._stretch = self._detector.foresee(self._ear.stretch)
+        else:
             self._detector.catch_up_quiet(frames)
             screened = bool(self.playout.replies) or self._detector.expects_echo
             self._ear.catch_up_quiet(samples, last_at, screened=screened)
-            return
-        if self._stretch is TALK:
-            self._backend.hear_unhurried(samples)
-        speech = self._detector.catch_up(frames)
-        self._policy.catch_up(speech)
-        self._ear.catch_up(samples, speech, last_at)
-        self._stretch = self._detector.foresee(self._ear.stretch)
+
+    def _need_next_tick(self) -> None:
+        """For what the backend asks between ticks, and a `skip` would leave waiting."""
+        self.playout.as_foreseen = False
 
     def _do_chores(self) -> None:
         """Time limits, none of which needs looking at on every tick."""

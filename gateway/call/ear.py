@@ -1,13 +1,12 @@
 """The caller's side of a call: what the backend gets to hear, as a stream and as turns."""
 
 from collections import deque
-from dataclasses import replace
 from itertools import count
 
 from gateway.audio.sound import FRAME_S, Samples, frame_size, silent_frame
 from gateway.backends.base import Backend
 from gateway.bargein.policy import Sound
-from gateway.bargein.stretch import PAUSE, QUIET, TALK, Stretch
+from gateway.bargein.stretch import QUIET, TALK, Stretch
 from gateway.bargein.turns import FEWEST_SPEECH_FRAMES, Turn, TurnDetector
 from gateway.config.schema import Bot
 from gateway.timeline import Timeline
@@ -43,15 +42,11 @@ class BotEar:
 
     @property
     def stretch(self) -> Stretch | None:
-        """What the backend and the turns could do with. They must notice in time that the caller begins, or is done."""
+        """Only once any backend has had time to notice that the caller has begun, or is done."""
         if (turn := self._turns.open) is None:
-            return QUIET if self._silent_frames > RESTING_FRAMES else PAUSE
-        if not turn.accepted:
-            return None
-        if turn.silent_frames <= BREATH_FRAMES:
-            return TALK if turn.speech_frames > SETTLED_FRAMES else None
-        before_its_end = self._turns.frames_left - 1
-        return PAUSE if before_its_end >= PAUSE.bundle else replace(PAUSE, bundle=before_its_end)
+            return QUIET if self._silent_frames > RESTING_FRAMES else None
+        settled = turn.accepted and turn.speech_frames > SETTLED_FRAMES and turn.silent_frames <= BREATH_FRAMES
+        return TALK if settled else None
 
     def catch_up_quiet(self, frames: list[Samples], now: float, *, screened: bool) -> None:
         """`hear` and `pass_on` for a few frames between turns, the last of which came `now`."""
@@ -63,12 +58,12 @@ class BotEar:
             self._held += zip(count(now - (len(lead) - 1) * FRAME_S, FRAME_S), lead, strict=False)
         self._backend.hear_unhurried([self._silence] * len(frames) if screened else frames)
 
-    def catch_up(self, frames: list[Samples], speech: list[bool], now: float) -> None:
-        """`hear` for a few frames of talk or of a pause. The backend gets those as they are."""
+    def catch_up_talk(self, frames: list[Samples], speech: list[bool], now: float) -> None:
+        """The same within a turn that the backend is listening to."""
         for samples, is_speech, at in zip(frames, speech, count(now - (len(frames) - 1) * FRAME_S, FRAME_S)):
             self._turns.extend(samples, is_speech, at)
             self._silent_frames = 0 if is_speech else self._silent_frames + 1
-        self._tell_of_lull()
+        self._backend.hear_unhurried(frames)
 
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
@@ -82,15 +77,11 @@ class BotEar:
                 self._backend.hear(onset)
         self._tell(samples)
         self._held.clear()
-        self._tell_of_lull()
-
-    def _tell_of_lull(self) -> None:
-        turn = self._turns.open
         if turn and turn.silent_frames >= LULL_FRAMES and turn.speech_frames >= FEWEST_SPEECH_FRAMES:
             self._backend.turn_may_end(turn)
 
     def _tell(self, samples: Samples) -> None:
-        if (stretch := self.stretch) and not stretch.urgent:
+        if self.stretch:
             self._backend.hear_unhurried([samples])
         else:
             self._backend.hear(samples)
@@ -116,7 +107,7 @@ class BotEar:
 
     def end_turn_if_over(self) -> Turn | None:
         """Returns the turn if it went to the backend."""
-        turn = self._turns.close() if self._turns.open and self._turns.frames_left <= 0 else None
+        turn = self._turns.close() if self._turns.open and self._turns.turn_is_over else None
         if turn is None or not turn.accepted:
             return None
         self._recent.append(turn)

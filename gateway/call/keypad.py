@@ -8,19 +8,19 @@ LONGEST_ENTRY = 64
 
 class Keypad:
     def __init__(self) -> None:
-        self._keys = ""
+        self.keys = ""
         self._last_press = -math.inf
 
     def press(self, key: str, now: float) -> None:
-        self._keys += key
+        self.keys += key
         self._last_press = now
 
     def take_entry(self, now: float) -> str | None:
         """The keys up to and with a #, or up to a pause."""
-        if not self._keys:
+        if not self.keys:
             return None
-        end = self._keys.find("#") + 1
-        if not end and (now - self._last_press >= PAUSE_S or len(self._keys) >= LONGEST_ENTRY):
-            end = len(self._keys)
-        entry, self._keys = self._keys[:end], self._keys[end:]
+        end = self.keys.find("#") + 1
+        if not end and (now - self._last_press >= PAUSE_S or len(self.keys) >= LONGEST_ENTRY):
+            end = len(self.keys)
+        entry, self.keys = self.keys[:end], self.keys[end:]
         return entry or None

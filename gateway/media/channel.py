@@ -31,7 +31,7 @@ from gateway.media.steady import PACKETS_PER_TICK
 from gateway.media.udp import Datagram
 from gateway.net import Address
 
-RTCP_POLL_S = 0.5
+RTCP_POLL_S = 0.2
 REPORT_INTERVAL_S = 5
 BACKLOG_S = 0.2  # what arrived this long before the first tick is early media that nobody listened to
 
@@ -169,6 +169,7 @@ class RtpChannel:
         `rtcp_sent`, `rtcp_received`. Then `jitter_ms`; and only once the peer has reported them, `peer_lost` and
         `peer_jitter_ms` (of our stream) and `round_trip_ms`.
         """
+        self._end_cruise()
         quality = self._intake.quality
         figures: dict[str, int | float] = {"sent": self._sent - self._udp.unsent, "unsent": self._udp.unsent}
         figures |= {**self._counts, "received": quality.packets, "lost": quality.lost}

@@ -95,10 +95,12 @@ class MediaClock:
         self.arrivals_until = time.time() - late_s - FRAME_S if 0 < missed <= CATCH_UP_TICKS else math.inf
         index = self._index
         self._index += 1
-        self._serve(index)
-        self._running = bool(self._members)
-        if self._running:  # late ticks are made up for at twice the usual pace
-            asyncio.get_running_loop().call_later(max(self._due, now + FRAME_S / 2) - time.monotonic(), self._tick)
+        try:
+            self._serve(index)
+        finally:  # a fault in the work that calls share may cost them a tick, but not the clock
+            self._running = bool(self._members)
+            if self._running:  # late ticks are made up for at twice the usual pace
+                asyncio.get_running_loop().call_later(max(self._due, now + FRAME_S / 2) - time.monotonic(), self._tick)
 
     def _serve(self, index: int) -> None:
         self.runs.read(self.arrivals_until)
@@ -116,9 +118,10 @@ class MediaClock:
                         waiting[next_step].append(each)
                 except Exception as error:  # noqa: BLE001
                     self._expel(each[0], error)
-        for udp, data, to in self.outbox:
-            udp.write(data, to)
+        outgoing = self.outbox.copy()
         self.outbox.clear()
+        for udp, data, to in outgoing:
+            udp.write(data, to)
 
     def _expel(self, member: Member, error: Exception) -> None:
         self.leave(member)

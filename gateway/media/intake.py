@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import replace
 
-from gateway.audio.sound import Frame
+from gateway.audio.sound import FRAME_S, Frame
 from gateway.media.codecs import Decoder, decoder_for
 from gateway.media.dtmf import MOST_QUEUED, DigitDetector
 from gateway.media.latch import Latch
@@ -82,10 +82,11 @@ class Intake:
         self._runs.remove(run)
         self._uncollected, run.calm = run.frames, False
         if run.count:
-            self.latch.skip(run.count, run.latest, run.heard_at)
+            heard_at = run.heard_at + len(run.frames) * FRAME_S
+            self.latch.skip(run.count, run.latest, heard_at)
             self._quality.skip(run.count, run.latest, run.arrivals, UNITS)
             audio = [frame.samples for frame in run.collected + run.frames]
-            self._receiver.skip(run.count, run.latest, audio, run.heard_at)
+            self._receiver.skip(run.count, run.latest, audio, heard_at)
 
     def _begin_run(self, now: float) -> None:
         if self._latest:

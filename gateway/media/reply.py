@@ -1,7 +1,6 @@
 """One thing that the bot says: its audio, its words, and how much of it the caller has heard."""
 
 from collections import deque
-from dataclasses import dataclass, field
 from math import inf
 
 import numpy as np
@@ -16,45 +15,45 @@ DIP = 0.03  # of the loudest frame's energy: 15 dB down
 FASTEST_BYTES_PER_S = 18  # of UTF-8, which suits Chinese too
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Reply:
-    id: str | None
-    rate: int
-    created_at: float
-    own: bool = field(default=False, kw_only=True)  # the gateway's prompt, not the backend's audio
-    started_at: float | None = None  # when its first audio went out
-    last_played_at: float = -inf
-    announced: bool = False  # the backend said that it is coming, and will say when it is complete
-    complete: bool = True
-    interruptible: bool = True
-    interrupted: bool = False
-    marks: deque[tuple[int, str]] = field(default_factory=deque)
-    length: int = 0
-    position: int = 0
-    _furthest: int = 0
-    _words: list[Word] = field(default_factory=list)
-    _caption: str = ""
-    _words_are_timed: bool = True
-    _audio: bytearray = field(default_factory=bytearray)  # grows and shrinks at either end without being copied
+    def __init__(self, reply_id: str | None, rate: int, now: float, *, own: bool = False) -> None:
+        self.id = reply_id
+        self.own = own  # the gateway's prompt, not the backend's audio
+        self.created_at = now
+        self.started_at: float | None = None  # when its first audio went out
+        self.last_played_at = -inf
+        self.announced = False  # the backend said that it is coming, and will say when it is complete
+        self.complete = True
+        self.interruptible = True
+        self.interrupted = False
+        self.marks: deque[tuple[int, str]] = deque()
+        self.length = 0
+        self.position = 0
+        self._rate = rate
+        self._furthest = 0
+        self._words: list[Word] = []
+        self._caption = ""
+        self._words_are_timed = True
+        self._audio = bytearray()  # grows and shrinks at either end without being copied
 
     @property
     def heard_s(self) -> float:
-        return self._furthest / self.rate
+        return self._furthest / self._rate
 
     @property
     def position_s(self) -> float:
-        return self.position / self.rate
+        return self.position / self._rate
 
     @property
     def remaining_s(self) -> float:
-        return (self.length - self.position) / self.rate
+        return (self.length - self.position) / self._rate
 
     @property
     def words(self) -> list[Word]:
         if not self._caption:
             return self._words
         least_s = 0 if self.complete else len(self._caption.encode()) / FASTEST_BYTES_PER_S  # text may run ahead
-        return list(spread(self._caption, 0, max(self.length / self.rate, least_s)))
+        return list(spread(self._caption, 0, max(self.length / self._rate, least_s)))
 
     @property
     def text(self) -> str:
@@ -79,7 +78,7 @@ class Reply:
             self._caption, self._words_are_timed = text, False
 
     def append(self, audio: Audio) -> None:
-        offset = self.length / self.rate
+        offset = self.length / self._rate
         end = offset + audio.seconds
         self._words += (Word(text, offset + start, min(offset + stop, end)) for text, start, stop in audio.words)
         self._words_are_timed &= not audio.words_estimated
@@ -90,7 +89,7 @@ class Reply:
         return self._slice(self.position, self.position + count)
 
     def read(self, count: int) -> Samples:
-        del self._audio[: max(self._furthest - KEPT_S * self.rate - self._oldest, 0) * SAMPLE_BYTES]
+        del self._audio[: max(self._furthest - KEPT_S * self._rate - self._oldest, 0) * SAMPLE_BYTES]
         samples = self.peek(count)
         self.skip(len(samples))
         return samples
@@ -102,8 +101,8 @@ class Reply:
 
     def was_over_at(self, at_s: float) -> bool:
         """Whether only silence follows, as at the end of most synthesised speech."""
-        start = round(max(at_s, 0) * self.rate)
-        if self.interrupted or not self.complete or start < self._oldest or self.length - start > 2 * self.rate:
+        start = round(max(at_s, 0) * self._rate)
+        if self.interrupted or not self.complete or start < self._oldest or self.length - start > 2 * self._rate:
             return False
         return bool(np.abs(self._slice(start, self.length)).max(initial=0) < SILENT_PEAK)
 
@@ -116,14 +115,14 @@ class Reply:
         """Go back to the start of the word that was cut or, where that is unknown, to the last dip in energy."""
         timed = self.words if self._words_are_timed else []
         word = next((word for word in timed if word.start_s <= self.position_s < word.end_s), None)
-        if word and (start := round(word.start_s * self.rate)) >= self._oldest:
+        if word and (start := round(word.start_s * self._rate)) >= self._oldest:
             self.position = start
         elif word or not timed:
             self.position = self._last_dip()
 
     def _last_dip(self) -> int:
-        size = frame_size(self.rate)
-        frames = min(self.position - self._oldest, round(LONGEST_REWIND_S * self.rate)) // size
+        size = frame_size(self._rate)
+        frames = min(self.position - self._oldest, round(LONGEST_REWIND_S * self._rate)) // size
         if frames == 0:
             return self.position
         recent = self._slice(self.position - frames * size, self.position).reshape(frames, size)

@@ -68,7 +68,7 @@ class UdpSocket:
         """False for a full buffer or a missing route: to the peer it is a lost packet."""
         try:
             self._socket.sendto(data, (_MAPPED + to.host, to.port) if self._ipv6 and ":" not in to.host else to)
-        except OSError:
+        except (OSError, TypeError, ValueError):  # the last two are for an IPv6 scope that no interface can have
             self.unsent += 1
             return False
         return True

@@ -15,8 +15,8 @@ from gateway.bargein.echo.fourier import spectrum_of
 PARTITIONS = 12  # frames of room that it can model
 ROOM_DECAY = np.array([1, 0.1, *(0.03 * 0.7**n for n in range(PARTITIONS - 2))], np.float32)[:, None]
 DRIFT = 0.002  # how much of the echo path may change in a frame
-EAGER_FRAMES = 100  # after each new doubt. From then on, there is little left to learn:
-LEARNS_EVERY = 3
+EAGER_FRAMES = 250  # from which it learns after each new doubt
+LEARNS_EVERY = 3  # frames after those, when there is little left to learn
 
 # What no linear filter removes (an overdriven speaker, a lossy codec), against the echo's energy.
 DISTORTION_IN_BAND = 0.15
@@ -58,8 +58,7 @@ class Canceller:
         """The axes are call, partition and frequency."""
         played = np.empty((len(batch), PARTITIONS, frame + 1), np.complex64)
         played[:, 0] = spectrum_of(np.array([each._latest for each in batch]), 2 * frame)
-        for each, history in zip(batch, played, strict=True):
-            history[1:], each._played = each._played[:-1], history
+        np.stack([each._played[:-1] for each in batch], out=played[:, 1:])
         path, doubt = np.array([each._path for each in batch]), np.array([each._doubt for each in batch])
 
         padded = np.zeros((2, len(batch), 2 * frame), np.float32)
@@ -74,8 +73,6 @@ class Canceller:
 
         noise = 0.5 * (np.array([each._noise for each in batch]) + rest_power)
         recent_echo = np.maximum(echo_power, 0.5 * np.array([each._recent_echo for each in batch]))
-        for each, its_noise, its_echo in zip(batch, noise, recent_echo, strict=True):
-            each._noise, each._recent_echo = each._noise if each._heard is None else its_noise, its_echo
         if rows := [row for row, each in enumerate(batch) if each._learns]:
             caution = 1 / (doubt_power[rows] + 2 * noise[rows] + 1e-10)[:, None]
             learnt = _learn(path[rows], doubt[rows], played[rows], doubtful[rows], spectra[0, rows, None], caution)
@@ -85,6 +82,10 @@ class Canceller:
         distortion = DISTORTION_IN_BAND * recent_echo + DISTORTION_SPREAD * recent_echo.mean(axis=1, keepdims=True)
         unexplained = np.maximum(rest_power - doubt_power - distortion, 0)
         shares = unexplained.sum(axis=1) / (rest_power.sum(axis=1) + 1e-12)
+        for each, its_played, its_noise, its_echo in zip(batch, played, noise, recent_echo, strict=True):
+            each._played, each._recent_echo = its_played, its_echo
+            if each._heard is not None:
+                each._noise = its_noise
         return list(map(Cancelled, map(np.copy, rest), echo, shares.tolist()))
 
 
