@@ -17,7 +17,7 @@ from gateway.call.answerer import Answerer
 from gateway.call.conversation import Conversation
 from gateway.call.departure import HandOver, HangUp
 from gateway.call.leg import Leg
-from gateway.call.steps import PREPARE, SORT, SPEAK
+from gateway.call.steps import ACT, PREPARE, SORT, SPEAK
 from gateway.call.transcript import plain, transcript
 from gateway.errors import GatewayError
 from gateway.media.clock import MediaClock
@@ -93,10 +93,9 @@ class Call:
 
     def tick(self, index: int) -> Iterator[int] | None:
         conversation, cruise = self._conversation, self._cruise
-        if cruise and conversation.playout.as_foreseen and cruise.goes_on(index * self._frame_size):
+        if cruise and cruise.dozes() and conversation.playout.as_foreseen and cruise.send(index * self._frame_size):
             conversation.skip(index * FRAME_S)
             return None
-        self._cruise = None
         return self._tick_in_full(index)
 
     def fail(self, error: Exception) -> None:
@@ -113,21 +112,31 @@ class Call:
         while leg.keys:
             conversation.key_pressed(leg.keys.popleft())
         yield from conversation.hear(now, frames[-self._clock.most_frames :])
-        yield SPEAK
+        yield ACT
         if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
             self._follow_presence()  # only now, as the frames may be from before a hold
+        if self._cruise and conversation.playout.as_foreseen and self._cruise.send(position):
+            conversation.skip(now)
+        else:
+            yield from self._speak(position, frames)
+        if self._transcriber and (turn := conversation.turn) and (interim := self._transcriber.follow(turn)):
+            conversation.overheard(interim.text, interim.confidence)
+        if self._cruise:
+            self._cruise.doze(*conversation.leeway)
+
+    def _speak(self, position: int, frames: list[Frame]) -> Iterator[int]:
+        yield SPEAK
+        conversation, leg, self._cruise = self._conversation, self._leg, None
         samples = conversation.speak()
         leg.send(position, samples)
         for tap in self.taps:
             tap(position, frames, samples)
-        if self._transcriber and (turn := conversation.turn) and (interim := self._transcriber.follow(turn)):
-            conversation.overheard(interim.text, interim.confidence)
         if conversation.keys_to_send:
             leg.send_digits(conversation.keys_to_send)
             conversation.keys_to_send = ""
         if conversation.departure.planned:
             self._depart()
-        elif conversation.foreseeable and not self.taps:
+        elif not self.taps:
             yield PREPARE
             self._cruise = leg.cruise(conversation.foresee)
 

@@ -8,7 +8,7 @@ from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_fram
 from gateway.backends.base import KEYS, Backend
 from gateway.bargein.modes import listen_for
 from gateway.bargein.policy import Action, Decision
-from gateway.bargein.stretch import TALK, Stretch
+from gateway.bargein.stretch import QUIET, TALK, Stretch
 from gateway.bargein.turns import Turn
 from gateway.call.departure import Departure
 from gateway.call.ear import BotEar
@@ -22,7 +22,6 @@ from gateway.errors import GatewayError
 from gateway.timeline import Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
-FEWEST_FORESEEN = 3  # frames that are worth preparing
 CHORES_S = 0.09
 
 
@@ -102,20 +101,22 @@ class Conversation:
         return samples
 
     @property
-    def foreseeable(self) -> bool:
+    def leeway(self) -> tuple[int, float]:
+        """How many frames can wait for a later `hear`, and how loud they may be."""
         stretch = self._stretch
-        return not (stretch is None or self._keypad.keys or (stretch.ends_with_reply and self.playout.replies))
+        if stretch is None or (stretch.ends_with_reply and self.playout.replies):
+            return 0, 0
+        return stretch.bundle - len(self._passed), stretch.loudest_dbfs
 
-    def foresee(self) -> tuple[list[Samples], float] | None:
-        """After `speak`: what it would return for the rest of a bundle, and how loud the caller may be meanwhile."""
-        stretch = self._stretch
-        if not stretch or len(frames := self.playout.foresee(stretch.bundle - len(self._passed))) < FEWEST_FORESEEN:
-            return None
+    def foresee(self) -> list[Samples]:
+        """After `speak`: what it would return next, if that is worth preparing."""
+        in_quiet = self._stretch is not None and self._stretch is not TALK  # then it ends with the bundle
+        frames = [] if self._keypad.keys else self.playout.foresee(QUIET.bundle - in_quiet * len(self._passed))
         self._foreseen = iter(frames)
-        return frames, stretch.loudest_dbfs
+        return frames
 
     def skip(self, now: float) -> None:
-        """Instead of a tick, while the playout is `as_foreseen`. The next `hear` is owed the caller's frames."""
+        """Instead of `speak`, while the playout is `as_foreseen`."""
         self.now = now
         if (samples := next(self._foreseen)) is not self._silence:
             self.playout.skip(now)
@@ -147,6 +148,7 @@ class Conversation:
             self._act(Decision(Action.INTERRUPT, "key", self.now, reply))
         self._keypad.press(key, self.now)
         self._chores_at = self.now
+        self._must_speak()
         self._backend.key_pressed(key)
 
     def recognized(self, text: str | None, confidence: float) -> None:
@@ -181,17 +183,17 @@ class Conversation:
 
     def hang_up(self) -> None:
         self.departure.hang_up()
-        self._need_next_tick()
+        self._must_speak()
 
     def transfer(self, to: str) -> None:
         self.departure.transfer(to, partial(self._backend.transfer_ended, to))
-        self._need_next_tick()
+        self._must_speak()
 
     def press(self, keys: str) -> None:
         if not re.fullmatch(KEYS, keys):
             raise GatewayError("keys to press are up to 64 of 0-9, *, # and A-D")
         self.keys_to_send += keys
-        self._need_next_tick()
+        self._must_speak()
 
     def _lets_pass(self, frame: Frame, is_latest: bool) -> bool:
         stretch = self._stretch
@@ -232,8 +234,8 @@ class Conversation:
             screened = bool(self.playout.replies) or self._detector.expects_echo
             self._ear.catch_up_quiet(samples, last_at, screened=screened)
 
-    def _need_next_tick(self) -> None:
-        """For what the backend asks between ticks, and a `skip` would leave waiting."""
+    def _must_speak(self) -> None:
+        """In the next tick, as a `skip` would leave something waiting."""
         self.playout.as_foreseen = False
 
     def _do_chores(self) -> None:

@@ -26,7 +26,7 @@ class Leg(Protocol):
     def send(self, position: int, samples: Samples) -> None: ...
 
     def cruise(self, foresee: Foresee) -> Cruise | None:
-        """After `send`: prepares the next ticks, if it can."""
+        """After `send`: prepares the packets that follow, if it can."""
 
     def send_digits(self, keys: str) -> None: ...
 

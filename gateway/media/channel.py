@@ -93,8 +93,6 @@ class RtpChannel:
         `now` is in seconds since the call's first tick. Silence stands in for audio that does not come.
         """
         intake, self._now = self._intake, now
-        if self._cruise:
-            self._end_cruise()
         if run := intake.run:
             if self._on_its_own:
                 self._clock.runs.read()
@@ -109,10 +107,14 @@ class RtpChannel:
             self._take(*datagram)
         if now >= self._poll_at:
             self._exchange_reports(now)
-        return frames + intake.pull(now)
+        frames += intake.pull(now)
+        if intake.run is not run:  # the peer may have moved
+            self._end_cruise()
+        return frames
 
     def send(self, position: int, samples: Samples) -> None:
         """One 20 ms frame; `position` counts samples at `rate`. It is dropped on hold, and while a key is pressed."""
+        self._end_cruise()
         self._position = position + len(samples)
         if (route := self._sending_route) is None:
             return
@@ -126,16 +128,14 @@ class RtpChannel:
         self._sent += 1
 
     def cruise(self, foresee: Foresee) -> Cruise | None:
-        """After `send`: prepares the next ticks, if there is steady G.711 both ways."""
+        """After `send`: prepares the packets that follow, if there is steady G.711 both ways."""
         route, run = self._sending_route, self._intake.run
-        if not (self._can_cruise and route and run and (foreseen := foresee())):
+        if not (self._can_cruise and route and run and (frames := foresee())):
             return None
         if not self._sender.goes_on_with_audio(self._position):
             return None
-        frames, run.loudest_dbfs = foreseen
         packets = self._sender.packets_ahead(g711.CODECS[route.codec].encode_frames(frames), route.payload_type)
         outgoing = list(zip(repeat(self._udp), packets, repeat(self._intake.latch.destination)))
-        run.calm = True
         self._cruise = Cruise(self._position, outgoing, self._clock.outbox, run, self.keys)
         return self._cruise
 
@@ -194,6 +194,7 @@ class RtpChannel:
 
     def _end_cruise(self) -> None:
         if cruise := self._cruise:
+            cruise.packets.clear()
             self._sender.skip(cruise.sent)
             self._cruise, self._position, self._sent = None, cruise.position, self._sent + cruise.sent
 
@@ -264,6 +265,7 @@ class RtpChannel:
         return True
 
     def _send_report(self, *, bye: bool = False) -> None:
+        self._end_cruise()  # so that its packets count
         route = self._route
         if route is None or route.remote.host in UNSPECIFIED:
             return

@@ -1,4 +1,4 @@
-"""A channel's next few ticks, prepared in one go, for a time in which neither side is expected to do anything new."""
+"""A channel's next few packets, prepared in one go, for a time in which the bot is expected to do nothing new."""
 
 from collections import deque
 from collections.abc import Callable
@@ -8,13 +8,12 @@ from gateway.audio.sound import Samples
 from gateway.media.steady import UNITS, SteadyRun
 from gateway.media.udp import Outgoing
 
-# Gives our next frames and how loud the caller may be meanwhile, or None if there is no telling.
-Foresee = Callable[[], tuple[list[Samples], float] | None]
+Foresee = Callable[[], list[Samples]]  # gives the next frames, or none if there is no telling
 
 
 @dataclass(slots=True)
 class Cruise:
-    """Our packets still leave one a tick. The caller's frames wait in their run for the next `receive`."""
+    """The packets still leave one a tick."""
 
     position: int  # of the next packet
     packets: list[Outgoing]
@@ -22,14 +21,23 @@ class Cruise:
     run: SteadyRun
     keys: deque[str]
     sent: int = 0
+    _dozes_from: int = 0  # both count packets sent
+    _dozes_until: int = 0
 
-    def goes_on(self, position: int) -> bool:
-        """If so, the tick's packet has been sent. If not, the cruise is over, and the tick is still to be done."""
-        sent, run = self.sent, self.run
-        if sent == len(self.packets) or position != self.position or self.keys:
+    def send(self, position: int) -> bool:
+        """Instead of the channel's `send`. False once it is over."""
+        if self.sent >= len(self.packets) or position != self.position:
             return False
-        if not run.calm or len(run.frames) < sent:  # one frame short is only jitter
-            return False
-        self.outbox.append(self.packets[sent])
-        self.position, self.sent = position + UNITS, sent + 1
+        self.outbox.append(self.packets[self.sent])
+        self.position, self.sent = position + UNITS, self.sent + 1
         return True
+
+    def doze(self, ticks: int, loudest_dbfs: float) -> None:
+        """For so many ticks the caller's frames can wait for a later `receive`, unless one is louder than that."""
+        self._dozes_from, self._dozes_until = self.sent, self.sent + ticks
+        self.run.loudest_dbfs, self.run.calm = loudest_dbfs, True
+
+    def dozes(self) -> bool:
+        """Whether this tick needs no `receive`. One frame fewer than ticks is only jitter."""
+        sent, run = self.sent, self.run
+        return sent < self._dozes_until and run.calm and len(run.frames) >= sent - self._dozes_from and not self.keys

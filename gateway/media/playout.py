@@ -14,6 +14,7 @@ from gateway.media.reply import Reply
 
 RAMP_S = 0.005  # long enough not to click
 DUCKED = amplitude(-12)
+FEWEST_FORESEEN = 3  # frames that are worth preparing
 MOST_MARKS = 10_000  # waiting in one reply
 
 
@@ -132,7 +133,8 @@ class Playout:
         if not (self._sounding and reply.position and self._gain == self._target_gain == 1):
             return []
         end = reply.marks[0][0] if reply.marks else reply.length
-        count = max(min(most, (end - reply.position - 1) // self._frame), 0)
+        if (count := min(most, (end - reply.position - 1) // self._frame)) < FEWEST_FORESEEN:
+            return []
         return list(reply.peek(count * self._frame).reshape(count, self._frame))
 
     def skip(self, now: float) -> None:

@@ -79,9 +79,8 @@ class Rig:
             while self.held_back and network != "late":
                 self.peer.write(self.held_back.pop(0).serialize())
             settle()
-            cruise = self.call._cruise
             self.clock._serve(self.index)
-            self.cruised += cruise is not None and cruise is self.call._cruise
+            self.cruised += bool((cruise := self.call._cruise) and cruise.run.frames)  # it has not even listened
             self.sent += [(self.index, Packet.parse(data)) for data in self.peer.read()]
             self.index += 1
 
