@@ -34,7 +34,7 @@ class Codec:
     def encode(self, samples: Samples) -> bytes:
         if samples is _SILENT_FRAME:
             return self.silent_payload
-        halves = np.ascontiguousarray(samples, _FLOAT).view(_HALF)
+        halves = np.frombuffer(samples.astype(_FLOAT, copy=False).tobytes(), _HALF)
         return self.codes.take(halves[1::2]).tobytes()
 
     def encode_frames(self, frames: list[Samples]) -> list[bytes]:

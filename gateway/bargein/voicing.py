@@ -13,7 +13,7 @@ QUIETEST_TURN_DBFS = -50  # a caller who is too soft to interrupt must still be 
 class VoicingDetector(Detector):
     def __init__(self, settings: BargeIn, rate: int) -> None:
         self._vad = webrtcvad.Vad(settings.vad_aggressiveness)
-        self._rate, self.played = rate, Tape(0)  # it looks for no echo
+        self._rate, self.played = rate, Tape(0, 0)  # it looks for no echo
         self.retune(settings)
 
     def retune(self, settings: BargeIn) -> None:

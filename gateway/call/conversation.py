@@ -51,7 +51,6 @@ class Conversation:
         self.away = False
         self._stretch: Stretch | None = None
         self._passed: list[Frame] = []
-        self._foreseen: Iterator[Samples] = iter(())
         self._chores_at = 0.0
         self._silence = silent_frame(frame_size(rate))
         self.keys_to_send = ""
@@ -108,19 +107,19 @@ class Conversation:
             return 0, 0
         return stretch.bundle - len(self._passed), stretch.loudest_dbfs
 
-    def foresee(self) -> list[Samples]:
-        """After `speak`: what it would return next, if that is worth preparing."""
-        in_quiet = self._stretch is not None and self._stretch is not TALK  # then it ends with the bundle
-        frames = [] if self._keypad.keys else self.playout.foresee(QUIET.bundle - in_quiet * len(self._passed))
-        self._foreseen = iter(frames)
-        return frames
+    def foresee(self) -> Samples | None:
+        """After `speak`: what it would return in the next ticks, if that is worth preparing."""
+        in_quiet = self._stretch is not None and self._stretch is not TALK  # then both are to end together
+        most = QUIET.bundle - in_quiet * len(self._passed)
+        samples = self.playout.foresee(most) if most and not self._keypad.keys else None
+        if samples is not None and self.playout.replies:  # a reply that is cut overwrites the rest with its fade-out
+            self._played.write_long(round((self.now + FRAME_S) * self.rate), samples)
+        return samples
 
     def skip(self, now: float) -> None:
         """Instead of `speak`, while the playout is `as_foreseen`."""
         self.now = now
-        if (samples := next(self._foreseen)) is not self._silence:
-            self.playout.skip(now)
-            self._played.write(round(now * self.rate), samples)
+        self.playout.skip(now)
 
     @property
     def turn(self) -> Turn | None:

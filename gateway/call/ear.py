@@ -15,7 +15,7 @@ HELD_FRAMES = 400  # longer than any verdict takes
 LEAD_FRAMES = 5
 LEAD_S = LEAD_FRAMES * FRAME_S
 LULL_FRAMES = 10
-SETTLED_FRAMES, BREATH_FRAMES, RESTING_FRAMES = 20, 5, 50  # of speech; of a gap in it; of silence
+SETTLED_FRAMES, BREATH_FRAMES, RESTING_FRAMES = 15, 5, 50  # of speech; of a gap in it; of silence
 TRAILING_FRAMES = 15  # after these, what is on the line may be the next reply's echo
 TRANSCRIPT_LAG_S = 3  # the longest that a transcript is expected to trail its speech
 

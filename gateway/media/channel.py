@@ -130,11 +130,11 @@ class RtpChannel:
     def cruise(self, foresee: Foresee) -> Cruise | None:
         """After `send`: prepares the packets that follow, if there is steady G.711 both ways."""
         route, run = self._sending_route, self._intake.run
-        if not (self._can_cruise and route and run and (frames := foresee())):
+        if not (self._can_cruise and route and run) or (samples := foresee()) is None:
             return None
         if not self._sender.goes_on_with_audio(self._position):
             return None
-        packets = self._sender.packets_ahead(g711.CODECS[route.codec].encode_frames(frames), route.payload_type)
+        packets = self._sender.packets_ahead(g711.CODECS[route.codec].encode(samples), route.payload_type)
         outgoing = list(zip(repeat(self._udp), packets, repeat(self._intake.latch.destination)))
         self._cruise = Cruise(self._position, outgoing, self._clock.outbox, run, self.keys)
         return self._cruise

@@ -8,7 +8,7 @@ from gateway.audio.sound import Samples
 from gateway.media.steady import UNITS, SteadyRun
 from gateway.media.udp import Outgoing
 
-Foresee = Callable[[], list[Samples]]  # gives the next frames, or none if there is no telling
+Foresee = Callable[[], Samples | None]  # gives the next frames in one piece, or None if there is no telling
 
 
 @dataclass(slots=True)

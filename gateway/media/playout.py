@@ -124,24 +124,24 @@ class Playout:
         frame = self._padded(pieces) if missing or len(pieces) > 1 else pieces[0]
         return frame if self._gain == self._target_gain == 1 else self._apply_gain(frame.copy())
 
-    def foresee(self, most: int) -> list[Samples]:
-        """What the next reads would give, as far as they are of silence or from the middle of a reply."""
+    def foresee(self, most: int) -> Samples | None:
+        """What up to `most` reads would give, as far as they are of silence or from the middle of a reply."""
         self.as_foreseen = True
         if not self.replies:
-            return [] if self._sounding or self._fade_out is not None else [self._silence] * most
+            return None if self._sounding or self._fade_out is not None else silent_frame(most * self._frame)
         reply = self.replies[0]
         if not (self._sounding and reply.position and self._gain == self._target_gain == 1):
-            return []
+            return None
         end = reply.marks[0][0] if reply.marks else reply.length
-        if (count := min(most, (end - reply.position - 1) // self._frame)) < FEWEST_FORESEEN:
-            return []
-        return list(reply.peek(count * self._frame).reshape(count, self._frame))
+        count = min(most, (end - reply.position - 1) // self._frame)
+        return reply.peek(count * self._frame) if count >= FEWEST_FORESEEN else None
 
     def skip(self, now: float) -> None:
-        """Instead of a `read` from a reply, while all is `as_foreseen`."""
-        reply = self.replies[0]
-        reply.skip(self._frame)
-        reply.last_played_at = now
+        """Instead of a `read`, while all is `as_foreseen`."""
+        if self.replies:
+            reply = self.replies[0]
+            reply.skip(self._frame)
+            reply.last_played_at = now
 
     def _padded(self, pieces: list[Samples]) -> Samples:
         return np.concatenate((*pieces, self._silence))[: self._frame]

@@ -2,7 +2,6 @@
 
 import secrets
 from collections import deque
-from itertools import count
 
 from gateway.audio.sound import Samples
 from gateway.media.codecs import CLOCK_RATE, Encoder, encoder_for
@@ -48,12 +47,13 @@ class Sender:
         timestamp = self._first_timestamp + position // self._samples_per_unit
         return timestamp == self._next_timestamp and not self.digits.queue
 
-    def packets_ahead(self, payloads: list[bytes], payload_type: int) -> list[bytes]:
+    def packets_ahead(self, audio: bytes, payload_type: int) -> list[bytes]:
         """Those that follow on from the latest audio. They count only once `skip` says that they were sent."""
-        numbers = zip(count(self._first_sequence + self._packets), count(self._next_timestamp, UNITS), payloads)
+        first, timestamp, ssrc = self._first_sequence + self._packets, self._next_timestamp, self.ssrc
         return [
-            HEADER.pack(PLAIN, payload_type, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, self.ssrc) + payload
-            for sequence, timestamp, payload in numbers
+            HEADER.pack(PLAIN, payload_type, sequence & 0xFFFF, (timestamp + at) & 0xFFFFFFFF, ssrc)
+            + audio[at : at + UNITS]
+            for sequence, at in enumerate(range(0, len(audio), UNITS), first)
         ]
 
     def skip(self, packets: int) -> None:

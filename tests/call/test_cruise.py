@@ -177,3 +177,23 @@ async def test_after_a_stall_the_stream_goes_on_without_a_gap_in_its_sequence():
     (_, _, _, sequence, timestamp, _), *_ = after = rig.stream()[-20:]
     assert (sequence, timestamp) == (len(rig.sent) - 20, (rig.index - 20) * FRAME)
     assert [marker for _, _, marker, *_ in after] == [True] + [False] * 19
+
+
+async def test_a_new_route_in_mid_doze_loses_no_frame_and_invents_none():
+    async with Rig() as rig:
+        frames, receive = [], rig.leg.receive
+        rig.leg.receive = lambda now: frames.extend(got := receive(now)) or got
+        while rig.cruised < 10:
+            rig.run(1)
+        rig.channel.configure(replace(rig.route, dtmf_payload_type=None))
+        rig.run(1, "late")
+        rig.run(2)
+    assert len(frames) > rig.index - 3
+    assert [(frame.position, frame.received) for frame in frames] == [(n * FRAME, True) for n in range(len(frames))]
+
+
+async def test_an_address_that_cannot_be_sent_to_costs_only_its_own_packets():
+    async with Rig() as rig:
+        rig.channel.configure(replace(rig.route, remote=Address("127.0.0.1\0", 9)))
+        rig.run(3, "lost")
+        assert rig.channel.statistics()["unsent"] == 3

@@ -103,7 +103,7 @@ def test_words_that_repeat_the_bot_on_an_echoing_line_are_echo():
 
 
 def test_a_tape_reads_silence_where_nothing_was_written_or_is_left():
-    tape = Tape(most_pieces=3)
+    tape = Tape(frames=3, frame_size=2)
     tape.write(0, np.arange(1, 4, dtype=np.float32))
     tape.write(3, np.arange(4, 9, dtype=np.float32))
     tape.write(10, np.full(5, 1, np.float32))

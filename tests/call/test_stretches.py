@@ -73,3 +73,17 @@ def test_a_caption_tells_what_was_heard_and_what_was_not():
     call.line.key_pressed("1")
     (cut,) = call.events("interrupted")
     assert (cut.details["heard_text"], cut.details["unheard_text"]) == ("aa bb", "cc dd")
+
+
+@pytest.mark.parametrize("lead_s", [0.2, 1])
+def test_noise_that_sets_in_during_a_turn_does_not_pass_for_talk(lead_s):
+    speech = np.trim_zeros(np.where(np.abs(said := caller_says(SENTENCE).samples) < 0.01, 0, said), "b")
+    delays = []
+    for seed in range(8):
+        call, ends_at = VirtualCall(), (len(speech) - seed * 160) / RATE
+        call.say(Audio(said[: round(ends_at * RATE)], RATE))
+        call.run(ends_at - lead_s)
+        call.say(Audio(np.random.default_rng(seed).normal(0, 0.0126, 4 * RATE).astype(np.float32), RATE))
+        call.run(4)
+        delays.append(call.events("turn_ended")[-1].at - ends_at)
+    assert np.mean(delays) < 1

@@ -17,8 +17,8 @@ class Member:
         self.errors.append(error)
 
 
-async def run(*members, ticks):
-    clock = MediaClock()
+async def run(*members, ticks, clock=None):
+    clock = clock or MediaClock()
     for member in members:
         clock.join(member)
     while len(members[-1].ticks) < ticks:  # noqa: ASYNC110
@@ -70,3 +70,11 @@ async def test_only_the_tick_after_a_stall_limits_the_backlog_and_only_on_a_full
     full = await limits(199)
     assert (full[4], max(full[5:]) > 1000) == (3, True)
     assert min(await limits(0)) > 100
+
+
+async def test_a_fault_in_the_shared_work_costs_one_tick_and_not_the_clock():
+    faults = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, context: faults.append(context["exception"]))
+    clock = MediaClock()
+    await run(Member(lambda: clock.outbox.append(None)), ticks=6, clock=clock)
+    assert [type(fault) for fault in faults] == [TypeError]

@@ -89,7 +89,7 @@ class Canceller:
         return list(map(Cancelled, map(np.copy, rest), echo, shares.tolist()))
 
 
-_BATCHES = Batches(Canceller._process, most=12)
+_BATCHES = Batches(Canceller._process, most=16)
 
 
 def _learn(

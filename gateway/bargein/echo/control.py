@@ -2,9 +2,8 @@
 
 import math
 from collections import deque
-from itertools import takewhile
 
-from gateway.audio.sound import Frame, Samples, dbfs, frame_size, silence, silent_frame
+from gateway.audio.sound import Frame, Samples, dbfs, dbfs_of_rows, frame_size, silence, silent_frame
 from gateway.bargein.echo.canceller import PARTITIONS, Canceller
 from gateway.bargein.echo.search import Match, best_match
 from gateway.bargein.echo.tape import Tape
@@ -33,11 +32,12 @@ class EchoControl:
         self.possible = False  # something was played that could be coming back
         self.needs_cancelling = False
         self._rate, self._frame, self._timeline = rate, frame_size(rate), timeline
-        self.played = Tape(PLAYED_FRAMES)
-        self._heard, self._rest = Tape(HEARD_FRAMES), Tape(HEARD_FRAMES)
+        self.played = Tape(PLAYED_FRAMES, self._frame)
+        self._heard, self._rest = Tape(HEARD_FRAMES, self._frame), Tape(HEARD_FRAMES, self._frame)
         self._silence = silent_frame(self._frame)
-        self._tail = ECHO_TAIL_S * rate
-        self._played_until = self._measured = -math.inf
+        self._tail = round(ECHO_TAIL_S * rate)
+        self._played_until = -math.inf
+        self._heard_until = self._measured_until = 0
         self._canceller: Canceller | None = None
         self._delay = 0
         self._proof: deque[tuple[float, float]] = deque(maxlen=PROOF_FRAMES)
@@ -91,17 +91,21 @@ class EchoControl:
 
     def _note(self, frame: Frame) -> None:
         self._heard.write(frame.position, frame.samples)
-        end = frame.position + self._frame
+        end = self._heard_until = frame.position + self._frame
         self.possible = self._played_since(end - self._tail)
         self.needs_cancelling = self._canceller is not None and self._played_since(end - self._reach)
 
-    def _played_since(self, position: float) -> bool:
-        """The latest audible frame settles it, so most are never measured."""
-        pieces = self.played.pieces
-        if self._played_until <= position and pieces and pieces[-1][0] > self._measured:
-            unmeasured = takewhile(lambda piece: piece[0] > self._measured, reversed(pieces))
-            audible = (start + len(samples) for start, samples in unmeasured if dbfs(samples) > PLAYING_DBFS)
-            self._played_until, self._measured = next(audible, self._played_until), pieces[-1][0]
+    def _played_since(self, position: int) -> bool:
+        """An audible frame settles it for a while, so the tape is seldom looked at."""
+        if self._played_until <= position and self._measured_until < (played_end := self.played.end):
+            size = self._frame
+            start = max(self._measured_until, (self._heard_until - self._tail) // size * size)
+            end = min(played_end, -(-self._heard_until // size) * size)  # the tape may hold what is still to be played
+            if start < end:
+                for number, level in enumerate(dbfs_of_rows(self.played.read(start, end).reshape(-1, size)), 1):
+                    if level > PLAYING_DBFS:
+                        self._played_until = start + number * size
+            self._measured_until = max(start, end)
         return self._played_until > position
 
     @property

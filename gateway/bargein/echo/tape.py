@@ -11,22 +11,27 @@ class Tape:
     Most lines have no echo and their tapes are seldom read, so pieces are only joined for a reader.
     """
 
-    __slots__ = ("pieces",)
-
-    def __init__(self, most_pieces: int) -> None:
-        self.pieces: deque[tuple[int, Samples]] = deque(maxlen=most_pieces)
+    def __init__(self, frames: int, frame_size: int) -> None:
+        self._pieces: deque[tuple[int, Samples]] = deque(maxlen=frames)
+        self._length = frames * frame_size
 
     @property
     def end(self) -> int:
-        return self.pieces[-1][0] + len(self.pieces[-1][1]) if self.pieces else 0
+        return self._pieces[-1][0] + len(self._pieces[-1][1]) if self._pieces else 0
 
     def write(self, position: int, samples: Samples) -> None:
         """It replaces all from `position` on. `samples` must not be changed afterwards."""
-        self.pieces.append((position, samples))
+        self._pieces.append((position, samples))
+
+    def write_long(self, position: int, samples: Samples) -> None:
+        """The same for a piece of many frames."""
+        self.write(position, samples)
+        while len(self._pieces) > 1 and self._pieces[1][0] < position - self._length:
+            self._pieces.popleft()
 
     def read(self, start: int, end: int) -> Samples:
         samples, until = silence(end - start), end
-        for position, piece in reversed(self.pieces):
+        for position, piece in reversed(self._pieces):
             if position >= until:
                 continue
             if position <= start:
