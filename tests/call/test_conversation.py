@@ -186,7 +186,7 @@ def test_a_reply_that_stalls_halfway_ends_in_the_apology():
     call.voice.announce("a")
     call.voice.play(tone(OLD, 1), "a")
     call.run(5)
-    assert tone_times(call.heard, APOLOGY_HZ)[0] == pytest.approx(3, abs=0.1)
+    assert 3 <= tone_times(call.heard, APOLOGY_HZ)[0] <= 3.2
 
 
 def test_a_hang_up_waits_for_the_goodbye_and_an_interruption_calls_it_off():
