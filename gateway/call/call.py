@@ -75,8 +75,7 @@ class Call:
         try:
             return await self._backend.result(hurry)
         finally:
-            # Its parts refer to each other, and would hold their seconds of audio until a full garbage collection.
-            self._serving.add_done_callback(lambda _: vars(self._conversation).clear())
+            self._serving.add_done_callback(lambda _: self._conversation.release())
 
     def end(self, reason: str) -> None:
         if reason == "remote_bye" and self._handing_over:  # a PBX may hang up before it reports the success

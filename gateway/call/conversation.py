@@ -194,6 +194,10 @@ class Conversation:
         self.keys_to_send += keys
         self._must_speak()
 
+    def release(self) -> None:
+        """After the call. Its parts refer to each other, and would hold their audio until a full garbage collection."""
+        del self._ear, self._detector, self._policy, self._played, self._passed
+
     def _lets_pass(self, frame: Frame, is_latest: bool) -> bool:
         stretch = self._stretch
         if stretch is None or frame.level_dbfs > stretch.loudest_dbfs or len(self._passed) >= stretch.bundle:
