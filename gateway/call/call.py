@@ -91,6 +91,7 @@ class Call:
         self.timeline.add("sensitivity_changed", sensitivity=sensitivity)
 
     def tick(self, index: int) -> Iterator[int] | None:
+        """Most ticks need no listening, and their packet is ready."""
         conversation, cruise = self._conversation, self._cruise
         if cruise and cruise.dozes() and conversation.playout.as_foreseen and cruise.send(index * self._frame_size):
             conversation.skip(index * FRAME_S)

@@ -4,7 +4,7 @@ pool = PortPool("0.0.0.0", range(10000, 20000))      # one for the process
 sockets = pool.open()                                # or NoPortLeft; `sockets.port` goes into the SDP
 channel = RtpChannel(sockets, route.rate, route)     # or a rate alone, while the media is unknown
 channel.configure(route)                             # after each offer and answer
-channel.receive(now); channel.send(position, samples)  # on each tick
+channel.receive(now); channel.send(...)              # on each tick
 channel.close()
 """
 
@@ -46,8 +46,8 @@ class RtpChannel:
     ) -> None:
         """Takes over `sockets`. `rate`, 8000 or 16000, is that of all audio in and out, whatever the codec.
 
-        Until it has a route, the channel sends nothing and hears silence. With a `clock`, `receive` belongs in its
-        ticks, as the clock reads the usual packets for all its channels.
+        Until it has a route, the channel sends nothing and hears silence. With a `clock`, `receive` and `send` belong
+        in its ticks, as it does the reading and writing for all its channels.
         """
         if rate not in SAMPLE_RATES.values():
             raise ValueError(f"a channel's rate is 8000 or 16000, not {rate}")
@@ -88,7 +88,7 @@ class RtpChannel:
         self._rekey(old, route, moved=moved)
 
     def receive(self, now: float) -> list[Frame]:
-        """Call it on every tick, on hold too: it also reads key presses, sends RTCP and keeps `silent_s`.
+        """On every tick but those of a doze, on hold too: it also reads keys, sends RTCP and keeps `silent_s`.
 
         `now` is in seconds since the call's first tick. Silence stands in for audio that does not come.
         """

@@ -27,7 +27,8 @@ class PlayoutListener(Protocol):
 class Playout:
     def __init__(self, rate: int, listener: PlayoutListener) -> None:
         self.replies: deque[Reply] = deque()
-        self.paused = self.as_foreseen = False
+        self.paused = False
+        self.as_foreseen = False  # whether the latest `foresee` still holds
         self._suspended = False
         self._listener = listener
         self._frame = frame_size(rate)
