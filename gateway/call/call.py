@@ -109,11 +109,13 @@ class Call:
         yield SORT
         if self._words and self._words.done():
             self._collect_words(self._words)
+        if conversation.away:
+            self._follow_presence()  # a caller who is back may press a key at once
         while leg.keys:
             conversation.key_pressed(leg.keys.popleft())
         yield from conversation.hear(now, frames[-self._clock.most_frames :])
         yield ACT
-        if leg.on_hold != self._on_hold or self._handing_over or conversation.away:
+        if leg.on_hold != self._on_hold or self._handing_over:
             self._follow_presence()  # only now, as the frames may be from before a hold
         if self._cruise and conversation.playout.as_foreseen and self._cruise.send(position):
             conversation.skip(now)

@@ -197,3 +197,13 @@ async def test_an_address_that_cannot_be_sent_to_costs_only_its_own_packets():
         rig.channel.configure(replace(rig.route, remote=Address("127.0.0.1\0", 9)))
         rig.run(3, "lost")
         assert rig.channel.statistics()["unsent"] == 3
+
+
+async def test_a_key_counts_in_the_very_tick_that_a_hold_ends():
+    async with Rig() as rig:
+        rig.hold(True)
+        rig.run(5)
+        rig.hold(False)
+        rig.press()
+        rig.run(1)
+        assert rig.backend.keys == ["5"]
