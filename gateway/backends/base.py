@@ -129,11 +129,6 @@ class Backend:
     def hear(self, samples: Samples) -> None:
         """Every 20 ms of the caller, for a backend that does its own turn-taking."""
 
-    def hear_unhurried(self, frames: list[Samples]) -> None:
-        """The same, deep in speech or in silence: these may be held back until a few more have come."""
-        for samples in frames:
-            self.hear(samples)
-
     def turn_may_end(self, turn: Turn) -> None:
         """The caller is pausing; work that starts now is ready when the turn ends."""
 

@@ -114,9 +114,6 @@ class Fallback(Backend):
     def hear(self, samples: Samples) -> None:
         self.current.backend.hear(samples)
 
-    def hear_unhurried(self, frames: list[Samples]) -> None:
-        self.current.backend.hear_unhurried(frames)
-
     def turn_may_end(self, turn: Turn) -> None:
         self.current.backend.turn_may_end(turn)
 

@@ -12,7 +12,6 @@ from gateway.link import Closed, Link, LinkError, WebClient, retried
 from gateway.media.reply import Reply
 
 REPORTED_BAD_MESSAGES = 5
-BUNDLE = 5  # of unhurried frames, which then share a system call
 
 Details = TypeVarTuple("Details")
 
@@ -61,11 +60,6 @@ class Stream(Backend):
     def hear(self, samples: Samples) -> None:
         self._unsent.append(samples)
         self._web.write_soon(self._send_audio)
-
-    def hear_unhurried(self, frames: list[Samples]) -> None:
-        self._unsent += frames
-        if len(self._unsent) >= BUNDLE:
-            self._web.write_soon(self._send_audio)
 
     def interrupted(self, reply: Reply) -> None:
         self._has_left = False

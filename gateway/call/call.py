@@ -13,10 +13,10 @@ from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size
 from gateway.backends.transcriber import Transcriber
 from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
-from gateway.call.answerer import Answerer
 from gateway.call.conversation import Conversation
-from gateway.call.departure import HandOver, HangUp
+from gateway.call.ending import HandOver, HangUp
 from gateway.call.leg import Leg
+from gateway.call.pending import PendingCall
 from gateway.call.steps import ACT, PREPARE, SORT, SPEAK
 from gateway.call.transcript import plain, transcript
 from gateway.errors import GatewayError
@@ -33,12 +33,12 @@ Tap = Callable[[int, list[Frame], Samples], None]
 
 
 class Call:
-    def __init__(self, answerer: Answerer, leg: Leg) -> None:
-        info, bot, backend, transcriber = answerer.info, answerer.bot, answerer.backend, answerer.transcriber
-        self.info, self.bot, self.rate, self.timeline = info, bot, leg.rate, answerer.timeline
+    def __init__(self, pending: PendingCall, leg: Leg) -> None:
+        info, bot, backend, transcriber = pending.info, pending.bot, pending.backend, pending.transcriber
+        self.info, self.bot, self.rate, self.timeline = info, bot, leg.rate, pending.timeline
         self.started_at = time.time()
         self.taps: list[Tap] = []
-        self._answerer, self._frame_size = answerer, frame_size(leg.rate)
+        self._pending, self._frame_size = pending, frame_size(leg.rate)
         self.timeline.listeners.append(self._log_event)
         self._log = structlog.get_logger().bind(call_id=info.id)
         self._backend, self._leg = backend, leg
@@ -47,7 +47,7 @@ class Call:
         ask_words = (
             partial(self._ask_words, transcriber) if transcriber and bot.barge_in.verdict != "acoustic" else None
         )
-        self._conversation = Conversation(bot, answerer.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
+        self._conversation = Conversation(bot, pending.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
         self._cruise: Cruise | None = None
         self._on_hold = False
         self._handing_over: tuple[HandOver, asyncio.Task[None]] | None = None
@@ -136,7 +136,7 @@ class Call:
         if conversation.keys_to_send:
             leg.send_digits(conversation.keys_to_send)
             conversation.keys_to_send = ""
-        if conversation.departure.planned:
+        if conversation.ending.planned:
             self._depart()
         elif not self.taps:
             yield PREPARE
@@ -149,10 +149,10 @@ class Call:
         self._conversation.caller_away(self._on_hold or self._handing_over is not None)
 
     def _depart(self) -> None:
-        departure = self._conversation.departure
-        if departure.backend_gone:
+        ending = self._conversation.ending
+        if ending.backend_gone:
             self._stop_backend()
-        match None if self._handing_over or self._leg.sending_digits else departure.due:
+        match None if self._handing_over or self._leg.sending_digits else ending.due:
             case HangUp(outcome):
                 self.end(outcome)
             case HandOver() as hand_over:
@@ -161,14 +161,14 @@ class Call:
     async def _serve(self) -> None:
         structlog.contextvars.bind_contextvars(call_id=self.info.id)
         try:
-            await self._answerer.serve(self._conversation)
+            await self._pending.serve(self._conversation)
         except* GatewayError as errors:
-            self._conversation.departure.backend_failed(str(errors.exceptions[0]))
+            self._conversation.ending.backend_failed(str(errors.exceptions[0]))
         except* Exception as errors:  # noqa: BLE001 - a bug in a backend still owes the caller an apology
             self._log.exception("backend_crashed")
-            self._conversation.departure.backend_failed(repr(errors.exceptions[0]))
+            self._conversation.ending.backend_failed(repr(errors.exceptions[0]))
         else:
-            self._conversation.departure.backend_finished()
+            self._conversation.ending.backend_finished()
 
     async def _hand_over(self, hand_over: HandOver) -> None:
         self.timeline.add("transfer_started", to=hand_over.to, cause=hand_over.cause)
@@ -179,7 +179,7 @@ class Call:
         except GatewayError as error:
             self._handing_over = None
             if not self._outcome.done():
-                self._conversation.departure.hand_over_failed(hand_over, str(error))
+                self._conversation.ending.hand_over_failed(hand_over, str(error))
         else:
             self._handed_over(hand_over)
 

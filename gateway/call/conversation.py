@@ -10,12 +10,12 @@ from gateway.bargein.modes import listen_for
 from gateway.bargein.policy import Action, Decision
 from gateway.bargein.stretch import QUIET, TALK, Stretch
 from gateway.bargein.turns import Turn
-from gateway.call.departure import Departure
-from gateway.call.ear import BotEar
+from gateway.call.caller_audio import CallerAudioGate
+from gateway.call.ending import CallEnding
 from gateway.call.keypad import Keypad
 from gateway.call.prompts import Prompts
+from gateway.call.replies import ReplyQueue, heard_of
 from gateway.call.steps import CATCH_UP_QUIET, CATCH_UP_TALK, JUDGE, LISTEN, WEIGH
-from gateway.call.voice import BotVoice, heard_of
 from gateway.call.watchdog import Watchdog
 from gateway.config.schema import BargeIn, Bot
 from gateway.errors import GatewayError
@@ -38,14 +38,14 @@ class Conversation:
         """`ask_words` starts recognising a turn that is still open, and has `recognized` called later."""
         self.rate, self.timeline = rate, timeline
         self.now = 0.0
-        self.voice = BotVoice(bot, rate, backend, timeline, lambda: self.now)
-        self.departure = Departure(bot.transfer, prompts, self.voice, timeline, lambda: self.now)
+        self.voice = ReplyQueue(bot, rate, backend, timeline, lambda: self.now)
+        self.ending = CallEnding(bot.transfer, prompts, self.voice, timeline, lambda: self.now)
         self._bot, self._backend, self.playout = bot, backend, self.voice.playout
         self._detector, self._policy = listen_for(
-            bot, rate, timeline, has_words=ask_words is not None, is_leaving=lambda: self.departure.planned is not None
+            bot, rate, timeline, has_words=ask_words is not None, is_leaving=lambda: self.ending.planned is not None
         )
         self._ask_words, self._played = ask_words, self._detector.played
-        self._ear = BotEar(bot, rate, backend, timeline)
+        self._ear = CallerAudioGate(bot, rate, backend, timeline)
         self._watchdog = Watchdog(bot.response_timeout_s)
         self._keypad = Keypad()
         self.away = False
@@ -68,7 +68,7 @@ class Conversation:
     def hear(self, now: float, frames: list[Frame]) -> Iterator[int]:
         """Yields the steps that the frames need. Those of a `Stretch` need none, and are caught up with in bundles."""
         self.now = now
-        if self.departure.backend_gone:
+        if self.ending.backend_gone:
             return
         for frame in frames:
             if self._lets_pass(frame, frame is frames[-1]):
@@ -89,8 +89,8 @@ class Conversation:
         now, playout = self.now, self.playout
         if now >= self._chores_at:
             self._do_chores()
-        if self.departure.planned:
-            self.departure.tick(caller_sounding=self._ear.sounding)
+        if self.ending.planned:
+            self.ending.tick(caller_sounding=self._ear.sounding)
         reply = playout.replies[0] if playout.replies else None
         if reply and reply.position < reply.length:
             self._watchdog.reset()
@@ -139,7 +139,7 @@ class Conversation:
             self._backend.caller_away(away)
 
     def key_pressed(self, key: str) -> None:
-        if self.departure.backend_gone or self.away:
+        if self.ending.backend_gone or self.away:
             return
         reply = self.playout.current
         if reply and reply.interruptible and self._bot.barge_in.mode != "off":
@@ -152,12 +152,12 @@ class Conversation:
 
     def recognized(self, text: str | None, confidence: float) -> None:
         """The answer to the latest `ask_words`; None if there is none to be had."""
-        if not self.departure.backend_gone:
+        if not self.ending.backend_gone:
             self._act(self._policy.recognized(text, confidence, self.now))
 
     def overheard(self, text: str, confidence: float) -> None:
         """A streaming recogniser's interim words of the open turn."""
-        if not self.departure.backend_gone:
+        if not self.ending.backend_gone:
             self._act(self._policy.overheard(text, confidence))
 
     def transcript(self, text: str, turn: Turn | None = None) -> bool:
@@ -181,11 +181,11 @@ class Conversation:
             self._watchdog.owe()
 
     def hang_up(self) -> None:
-        self.departure.hang_up()
+        self.ending.hang_up()
         self._must_speak()
 
     def transfer(self, to: str) -> None:
-        self.departure.transfer(to, partial(self._backend.transfer_ended, to))
+        self.ending.transfer(to, partial(self._backend.transfer_ended, to))
         self._must_speak()
 
     def press(self, keys: str) -> None:
@@ -244,7 +244,7 @@ class Conversation:
     def _do_chores(self) -> None:
         """Time limits, none of which needs looking at on every tick."""
         self._chores_at = self.now + CHORES_S
-        if not self.departure.backend_gone:
+        if not self.ending.backend_gone:
             self._take_keys()
             self._watch_backend()
         self.voice.expire()
@@ -257,7 +257,7 @@ class Conversation:
             self._backend.keys_entered(entry.removesuffix("#"))
 
         self.timeline.add("keys_entered", keys=entry)
-        if not (entry == "0" and self.departure.fall_back("key_0", deliver)):
+        if not (entry == "0" and self.ending.fall_back("key_0", deliver)):
             deliver()
 
     def _act(self, decision: Decision | None) -> None:
@@ -291,7 +291,7 @@ class Conversation:
             case Action.INTERRUPT:
                 self.voice.interrupt(reply, decision.onset)
                 playout.resume()
-                self.departure.call_off()  # "wait!" during the goodbye
+                self.ending.call_off()  # "wait!" during the goodbye
                 if turn:
                     turn.interrupted_bot = True
                 self._backend.interrupted(reply)
@@ -306,4 +306,4 @@ class Conversation:
             if self._backend.hung(cause):
                 self.owe_answer(True)
             else:
-                self.departure.backend_failed(cause)
+                self.ending.backend_failed(cause)

@@ -16,15 +16,15 @@ import typer
 
 from gateway.actions.database import FILE_NAME
 from gateway.actions.store import is_in_use
-from gateway.call.records import erasure
-from gateway.call.records.callers import read_caller
-from gateway.call.records.journal import Journal, Record
-from gateway.call.records.recorder import recording_of
-from gateway.call.records.retention import DAY_S, sweep
-from gateway.call.records.search import Filter, search
 from gateway.cli.options import ConfigOption
 from gateway.config import load
 from gateway.errors import GatewayError
+from gateway.records import erasure
+from gateway.records.callers import read_caller
+from gateway.records.journal import Journal, Record
+from gateway.records.recorder import recording_of
+from gateway.records.retention import DAY_S, sweep
+from gateway.records.search import Filter, search
 
 calls = typer.Typer(no_args_is_help=True, help="Find or erase what is kept of calls.")
 

@@ -13,7 +13,6 @@ from rich.text import Text
 
 from gateway.audio.sound import TELEPHONE_RATE
 from gateway.bench.phone import dial
-from gateway.call.record import read_records
 from gateway.cli.call import save_recording
 from gateway.config import PiperTts
 from gateway.errors import GatewayError
@@ -21,6 +20,7 @@ from gateway.example.booking_call import LINES, BookingCall, example_config
 from gateway.example.service import BookingService
 from gateway.logs import logging_to_stderr
 from gateway.net import Address
+from gateway.records.record import read_records
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from gateway.speech import CALLER_VOICE

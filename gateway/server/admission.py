@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gateway.call.answerer import Answerer
+from gateway.call.pending import PendingCall
 from gateway.media.clock import MediaClock
 from gateway.server import descriptors
 from gateway.server.bots import ReadyBot
@@ -21,7 +21,7 @@ class Objection(NamedTuple):
 class Admission:
     def __init__(self, clock: MediaClock, speech: LocalSpeech) -> None:
         self.state: Literal["starting", "ready", "draining"] = "starting"
-        self.admitted: dict[Answerer, ReadyBot] = {}  # ringing calls too
+        self.admitted: dict[PendingCall, ReadyBot] = {}  # ringing calls too
         self._clock, self._speech = clock, speech
 
     @property

@@ -8,8 +8,8 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
-from gateway.call.record import RecordStore
-from gateway.call.records.journal import encode
+from gateway.records.journal import encode
+from gateway.records.record import RecordStore
 from gateway.server.handoffs import Handoffs
 from gateway.server.http import failure
 from gateway.server.outbound import Order

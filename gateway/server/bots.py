@@ -19,7 +19,7 @@ from gateway.backends.realtime import realtime_backend
 from gateway.backends.stream import Stream
 from gateway.backends.transcriber import transcriber_for
 from gateway.bargein.silero import load_model
-from gateway.call.answerer import Answerer
+from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
 from gateway.config.realtime import GeminiLive
 from gateway.config.schema import Bot, PipelineBackend, PiperTts, Prompt, StreamBackend, WhisperAsr
@@ -95,7 +95,7 @@ class ReadyBot:
                 raise SpeechError(f"tts: {error}; and no local voice can stand in for it: {second}") from None
             self._render_again_at = 0
 
-    def prepare(self, info: CallInfo, ledger: Ledger) -> Answerer:
+    def prepare(self, info: CallInfo, ledger: Ledger) -> PendingCall:
         if self._render_again_at is not None and time.monotonic() >= self._render_again_at:
             self._render_again_at = time.monotonic() + RENDER_AGAIN_S
             self._rendering = asyncio.create_task(self._render_again())
@@ -103,10 +103,10 @@ class ReadyBot:
         actions = ledger.for_call(info.id, info.bot, info.caller, timeline)
         first = self.candidate("backend", info, actions)
         if self.settings.fallback_backend is None:
-            return Answerer(info, self.settings, self._prompts, first, timeline)
+            return PendingCall(info, self.settings, self._prompts, first, timeline)
         both = Fallback(first, partial(self.candidate, "fallback_backend", info, actions), actions, self._notices)
         transcriber = CurrentTranscriber(both) if first.transcriber else None
-        return Answerer(info, self.settings, self._prompts, Candidate(first.kind, both, transcriber), timeline)
+        return PendingCall(info, self.settings, self._prompts, Candidate(first.kind, both, transcriber), timeline)
 
     def candidate(self, key: str, info: CallInfo, actions: CallActions) -> Candidate:
         """One call's backend, by its key in `Bot.backends`."""

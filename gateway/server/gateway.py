@@ -10,9 +10,9 @@ import structlog
 
 from gateway.actions import Ledger
 from gateway.call.call import Call
-from gateway.call.record import RecordStore
 from gateway.config.schema import Config
 from gateway.link import WebClient
+from gateway.records.record import RecordStore
 from gateway.server import descriptors
 from gateway.server.api import Api
 from gateway.server.bots import ReadyBot

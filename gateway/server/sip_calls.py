@@ -11,8 +11,8 @@ import structlog
 
 from gateway.audio.sound import TELEPHONE_RATE
 from gateway.backends.base import CallInfo
-from gateway.call.answerer import Answerer
 from gateway.call.call import Call
+from gateway.call.pending import PendingCall
 from gateway.errors import GatewayError
 from gateway.media.channel import RtpChannel
 from gateway.media.codecs import SAMPLE_RATES
@@ -76,12 +76,12 @@ class SipCalls:
                 raise Refused(400, str(error)) from error
             info = CallInfo(secrets.token_hex(12), bot, target.user, order.to, "outbound", order.parameters)
             with ExitStack() as held:
-                answerer, line = self._seize(info, held)
+                pending, line = self._seize(info, held)
                 session = await ring(self.agent, trunk, order, target, line.port, info.id)
                 held.callback(session.hang_up)
                 if self._board.closing.done():
                     raise Refused(503, "shutting down")
-                self._board.spawn(info.id, self._conduct(answerer, session, line, held.pop_all()))
+                self._board.spawn(info.id, self._conduct(pending, session, line, held.pop_all()))
         except (Refused, CallFailed) as error:
             log.warning("call_not_placed", status=error.status, cause=str(error))
             raise
@@ -103,30 +103,30 @@ class SipCalls:
             headers = {name: value for name in config.bots[bot].sip_headers if (value := invitation.header(name))}
             info = CallInfo(invitation.call_id, bot, invitation.caller, invitation.dialled, "inbound", headers)
             with ExitStack() as held:
-                answerer, line = self._seize(info, held)
-                self._board.spawn(info.id, self._answer(answerer, invitation, line, held.pop_all()))
+                pending, line = self._seize(info, held)
+                self._board.spawn(info.id, self._answer(pending, invitation, line, held.pop_all()))
         except Refused as error:
             about = {"call_id": invitation.call_id, "dialled": invitation.dialled}
             log.warning("call_refused", **about, status=error.status, cause=str(error))
             invitation.reject(error.status, error.headers)
 
-    def _seize(self, info: CallInfo, held: ExitStack) -> tuple[Answerer, RtpSockets]:
+    def _seize(self, info: CallInfo, held: ExitStack) -> tuple[PendingCall, RtpSockets]:
         """The ports come first, so that no backend is called for a call that has none."""
         self._board.check(info.bot)
         try:
             line = held.enter_context(closing(self._ports.open()))
         except NoPortLeft as error:
             raise self._board.refusal("ports", str(error)) from error
-        answerer = self._board.admit(info)
-        held.callback(self._board.release, answerer)
-        return answerer, line
+        pending = self._board.admit(info)
+        held.callback(self._board.release, pending)
+        return pending, line
 
-    async def _answer(self, answerer: Answerer, invitation: Invitation, line: RtpSockets, held: ExitStack) -> None:
+    async def _answer(self, pending: PendingCall, invitation: Invitation, line: RtpSockets, held: ExitStack) -> None:
         """Lets it ring while the backend connects."""
         with held:
             held.callback(invitation.reject, 503, [RETRY_AFTER])  # unless it gets answered
-            news: list[asyncio.Future[Any]] = [answerer.connecting, invitation.cancelled, self._board.closing]
-            ring_s = answerer.bot.ring_s
+            news: list[asyncio.Future[Any]] = [pending.connecting, invitation.cancelled, self._board.closing]
+            ring_s = pending.bot.ring_s
             if not await _any_of(news, min(ring_s, SILENT_WAIT_S)) and ring_s > SILENT_WAIT_S:
                 invitation.ring()
                 await _any_of(news, ring_s - SILENT_WAIT_S)
@@ -135,9 +135,9 @@ class SipCalls:
                 return
             session = invitation.answer(line.port)
             held.callback(session.hang_up)
-            await self._conduct(answerer, session, line, held)
+            await self._conduct(pending, session, line, held)
 
-    async def _conduct(self, answerer: Answerer, session: Session, line: RtpSockets, held: ExitStack) -> None:
+    async def _conduct(self, pending: PendingCall, session: Session, line: RtpSockets, held: ExitStack) -> None:
         """An answered call, whoever dialled, up to its record."""
         with held:
             if session.media is None:  # after an INVITE without SDP, the ACK names the codec
@@ -145,10 +145,10 @@ class SipCalls:
                 session.on_media = lambda _: None if agreed.done() else agreed.set_result(None)
                 await _any_of([agreed, session.ended, self._board.closing], None)
             rate = SAMPLE_RATES[session.media.codec] if session.media else TELEPHONE_RATE
-            channel = RtpChannel(line, rate if rate in answerer.prompts else TELEPHONE_RATE, clock=self._board.clock)
+            channel = RtpChannel(line, rate if rate in pending.prompts else TELEPHONE_RATE, clock=self._board.clock)
             held.callback(channel.close)
             leg = SipLeg(session, channel, self._handoffs)
-            call = Call(answerer, leg)
+            call = Call(pending, leg)
             session.ended.add_done_callback(lambda ended: call.end(ended.result()))
             if timeout_s := self._board.config.media.timeout_s:
                 silence = asyncio.create_task(leg.falls_silent(timeout_s))

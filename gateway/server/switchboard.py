@@ -10,11 +10,11 @@ import structlog
 
 from gateway.actions import Ledger
 from gateway.backends.base import CallInfo
-from gateway.call.answerer import Answerer
 from gateway.call.call import Call
-from gateway.call.record import RecordStore, describe, summarize
+from gateway.call.pending import PendingCall
 from gateway.config.schema import Config
 from gateway.media.clock import MediaClock
+from gateway.records.record import RecordStore, describe, summarize
 from gateway.server.admission import Admission
 from gateway.server.bots import ReadyBot
 from gateway.server.metrics import Metrics
@@ -64,18 +64,18 @@ class Switchboard:
         for objection in chain(general, self.admission.to_call_for(bot, self.bots[bot])):
             raise self.refusal(*objection)
 
-    def admit(self, info: CallInfo) -> Answerer:
+    def admit(self, info: CallInfo) -> PendingCall:
         """Raises Refused. The backend begins to connect."""
         if info.bot not in self.bots:
             raise self.refusal("unknown_bot", "no such bot", 404)
         self.check(info.bot)
-        answerer = self.bots[info.bot].prepare(info, self._ledger)
-        self.admission.admitted[answerer] = self.bots[info.bot]
-        return answerer
+        pending = self.bots[info.bot].prepare(info, self._ledger)
+        self.admission.admitted[pending] = self.bots[info.bot]
+        return pending
 
-    def release(self, answerer: Answerer) -> None:
-        del self.admission.admitted[answerer]
-        self.spawn(answerer.info.id, answerer.dismiss())
+    def release(self, pending: PendingCall) -> None:
+        del self.admission.admitted[pending]
+        self.spawn(pending.info.id, pending.dismiss())
 
     def spawn(self, call_id: str, work: Coroutine[Any, Any, None]) -> None:
         """A task that `close` waits for."""

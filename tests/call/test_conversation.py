@@ -165,7 +165,7 @@ def test_clear_spares_the_gateways_own_greeting():
 
 def test_the_apology_is_neither_stale_nor_interruptible():
     call = interrupted_call()
-    call.line.departure.backend_failed("it broke")
+    call.line.ending.backend_failed("it broke")
     call.run(1.1)
     assert call.outcome is None
     call.run(0.4)

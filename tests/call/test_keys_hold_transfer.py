@@ -40,16 +40,16 @@ def test_an_entry_ends_with_a_hash_or_a_pause():
     press(call, "12#0#07")
     assert call.backend.entries == ["12", "0"]
     call.run(2)
-    assert (call.backend.entries, call.line.departure.due) == (["12", "0", "07"], None)
+    assert (call.backend.entries, call.line.ending.due) == (["12", "0", "07"], None)
 
 
 def test_a_lone_zero_asks_for_a_person_and_reaches_the_dialog_if_that_fails():
     call = VirtualCall(transfer=PERSON)
     press(call, "0")
     call.run(2)
-    assert (call.line.departure.due.to, call.backend.entries) == ("200", [])
-    call.line.departure.hand_over_failed(call.line.departure.due, "busy")
-    assert (call.line.departure.due, call.backend.entries) == (None, ["0"])
+    assert (call.line.ending.due.to, call.backend.entries) == ("200", [])
+    call.line.ending.hand_over_failed(call.line.ending.due, "busy")
+    assert (call.line.ending.due, call.backend.entries) == (None, ["0"])
 
 
 def test_on_hold_the_bot_waits_ignores_the_music_and_loses_nothing():
@@ -83,11 +83,11 @@ def test_a_transfer_waits_for_the_queued_audio_and_the_caller_can_stop_it():
         call.voice.play(tone(HZ, 2))
         call.line.transfer("301")
         call.run(1)
-        assert call.line.departure.due is None
+        assert call.line.ending.due is None
     impatient.say(caller_says(SPEECH))
     for call in (patient, impatient):
         call.run(3)
-    assert (patient.line.departure.due.to, impatient.line.departure.due) == ("301", None)
+    assert (patient.line.ending.due.to, impatient.line.ending.due) == ("301", None)
     assert impatient.backend.transfer_failures == ["the caller cut in"]
 
 
@@ -95,15 +95,15 @@ def test_a_transfer_waits_for_the_queued_audio_and_the_caller_can_stop_it():
 def test_a_target_that_is_not_listed_is_refused(target):
     call = VirtualCall(transfer=PERSON)
     call.line.transfer(target)
-    assert (call.line.departure.due, call.backend.transfer_failures) == (None, ["it is not in transfer.allow"])
+    assert (call.line.ending.due, call.backend.transfer_failures) == (None, ["it is not in transfer.allow"])
 
 
 def test_a_failed_backend_goes_to_the_fallback_and_apologises_only_if_that_fails_too():
     call = VirtualCall(transfer=PERSON)
-    call.line.departure.backend_failed("it broke")
+    call.line.ending.backend_failed("it broke")
     call.run(0.1)
-    assert (call.line.departure.due.to, call.heard.any()) == ("200", False)
-    call.line.departure.hand_over_failed(call.line.departure.due, "busy")
+    assert (call.line.ending.due.to, call.heard.any()) == ("200", False)
+    call.line.ending.hand_over_failed(call.line.ending.due, "busy")
     call.run(2)
     assert (tone_seconds(call.heard, APOLOGY_HZ), call.outcome) == (1, "backend_failed")
 

@@ -138,7 +138,7 @@ async def test_the_bot_hangs_up_after_a_goodbye_that_it_had_to_be_asked_for(conn
     await (wish := await call.ask()).call("hang_up")
     assert "goodbye" in (await wish.result())["result"]
     await call.reply(await peer.answer(), Speech(NEW, 1))
-    await until(lambda: call.line.departure.due)
+    await until(lambda: call.line.ending.due)
     assert (await outcome(call))["dialog_outcome"] == "completed"
 
 
@@ -148,20 +148,20 @@ async def test_a_caller_who_cuts_into_the_goodbye_keeps_the_call(connect):
     await goodbye.call("hang_up")
     await call.reply(await call.object(), Speech(NEW, 0.5))
     await asyncio.sleep(0.7)
-    assert not call.line.departure.planned
+    assert not call.line.ending.planned
 
 
 async def test_a_transfer_that_fails_is_told_and_not_tried_again(connect, peer):
     call = await connect(transfer={"fallback": "200"})
     await (wish := await call.ask()).send(Speech(OLD, 0.5))
     await wish.call("transfer")
-    hand_over = await until(lambda: call.line.departure.due)
+    hand_over = await until(lambda: call.line.ending.due)
     assert (hand_over.to, call.seconds(OLD)) == ("200", pytest.approx(0.5, abs=0.05))
-    call.line.departure.hand_over_failed(hand_over, "busy")
+    call.line.ending.hand_over_failed(hand_over, "busy")
     assert "transfer failed" in (await wish.result())["error"]
     await (again := await peer.answer()).call("transfer")
     assert "transfer failed" in (await again.result())["error"]
-    assert not call.line.departure.planned
+    assert not call.line.ending.planned
 
 
 @pytest.mark.slow

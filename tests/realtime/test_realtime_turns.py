@@ -118,9 +118,9 @@ async def test_a_silent_caller_is_asked_after_and_then_left(connect, peer):
     call = await connect(backend={"silence_s": 0.2, "max_misses": 2})
     await call.reply(await peer.answer(), Speech(NEW, 0.5))
     assert "still there" in peer.told()
-    assert not call.line.departure.planned
+    assert not call.line.ending.planned
     await call.reply(await peer.answer(), Speech(NEW, 0.5))
-    await until(lambda: call.line.departure.due)
+    await until(lambda: call.line.ending.due)
     assert (await call.backend.result(None))["dialog_outcome"] == "no_input"
 
 

@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from gateway.actions.database import FILE_NAME, Database, Delivery
 from gateway.actions.entry import Entry, Record
-from gateway.call.records.journal import Journal, day_of
-from gateway.call.records.stereo import RIGHT, Piece, StereoFile
 from gateway.cli.calls import calls
+from gateway.records.journal import Journal, day_of
+from gateway.records.stereo import RIGHT, Piece, StereoFile
 from tests.support.sounds import tone
 
 NOON = 1_799_150_400.0  # 2027-01-05

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from gateway.call.records.callers import read_caller
+from gateway.records.callers import read_caller
 
 GERMAN = ["+4930123456", "004930123456", "4930123456", "030123456", "+49 (0)30 12 34-56", "030 / 123456"]
 GERMAN += ["011 49 30 123456", "tel:+49-30-123456", '"Ada" <sip:%2B4930123456@pbx;user=phone>']

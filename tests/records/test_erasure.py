@@ -11,7 +11,7 @@ from gateway.actions import purge
 from gateway.actions.database import FILE_NAME
 from gateway.actions.store import Store
 from gateway.bench.phone import DialOptions, dial
-from gateway.call.record import RecordStore, read_records
+from gateway.records.record import RecordStore, read_records
 from gateway.sip import Uri
 from tests.actions.desk import until
 from tests.records.cabinet import ADA, BOB, DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
@@ -123,7 +123,7 @@ async def test_records_that_are_appended_meanwhile_survive(tmp_path):
         file_call(tmp_path, f"old {number}", f"+49301234{number % 30:02}", padding="x" * 5000)
     program = f"""
 from pathlib import Path
-from gateway.call.records import erasure, search
+from gateway.records import erasure, search
 for number in range(30):
     assert not erasure.erase(erasure.survey(Path({str(tmp_path)!r}), search.Filter(f"0301234{{number:02}}")))[1]
 """

@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 from structlog.testing import capture_logs
 
-from gateway.call.record import RecordStore, read_records
-from gateway.call.records import journal
 from gateway.errors import GatewayError
+from gateway.records import journal
+from gateway.records.record import RecordStore, read_records
 
 RECORD = {"version": 1, "call_id": "a", "started_at": 86400.0, "caller": "Jürgen 王"}
 

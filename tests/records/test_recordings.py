@@ -11,9 +11,9 @@ from structlog.testing import capture_logs
 
 from gateway.audio.sound import Frame
 from gateway.bench.phone import dial
-from gateway.call.record import RecordStore
-from gateway.call.records import recorder
-from gateway.call.records.stereo import read_label
+from gateway.records import recorder
+from gateway.records.record import RecordStore
+from gateway.records.stereo import read_label
 from gateway.sip import Uri
 from gateway.timeline import Timeline
 from tests.support.servers import call, events, records, served, stream_bot, stream_gateway, wav

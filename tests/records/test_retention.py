@@ -5,10 +5,10 @@ import pytest
 from pydantic import ValidationError
 
 from gateway.actions import purge
-from gateway.call.record import RecordStore
-from gateway.call.records import store
-from gateway.call.records.retention import Swept, sweep
 from gateway.config.records import Records
+from gateway.records import store
+from gateway.records.record import RecordStore
+from gateway.records.retention import Swept, sweep
 from tests.actions.desk import until
 from tests.records.cabinet import DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
 

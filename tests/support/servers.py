@@ -15,8 +15,8 @@ from aiohttp import web
 from gateway.audio.g711 import PCMU
 from gateway.audio.wav import write_wav
 from gateway.bench.phone import dial
-from gateway.call.record import read_records
 from gateway.config import Config
+from gateway.records.record import read_records
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from tests.support.sounds import RATE, tone

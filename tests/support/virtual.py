@@ -90,7 +90,7 @@ class VirtualCall:
 
     @property
     def outcome(self):
-        return getattr(self.line.departure.due, "outcome", None)
+        return getattr(self.line.ending.due, "outcome", None)
 
     @property
     def heard(self):

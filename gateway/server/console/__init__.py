@@ -2,8 +2,8 @@
 
 from aiohttp import web
 
-from gateway.call.record import RecordStore
 from gateway.net import Address
+from gateway.records.record import RecordStore
 from gateway.server.console.api import ConsoleApi
 from gateway.server.console.site import Site
 from gateway.server.switchboard import Switchboard

@@ -10,9 +10,9 @@ import structlog
 from pydantic import BaseModel, ConfigDict, Field
 
 from gateway.backends.base import CallInfo
-from gateway.call.answerer import Answerer
 from gateway.call.call import Call
-from gateway.call.record import RecordStore
+from gateway.call.pending import PendingCall
+from gateway.records.record import RecordStore
 from gateway.server.console.browser_call import BrowserCall
 from gateway.server.refusal import Refused
 from gateway.server.switchboard import Switchboard
@@ -62,16 +62,16 @@ class BrowserCalls:
         async with AsyncExitStack() as held:
             held.push_async_callback(peer.close)
             sdp = await peer.answer(str(settings.media_address or reached_at), ours.leg.ssrc)
-            answerer = board.admit(info)
-            held.callback(board.release, answerer)
+            pending = board.admit(info)
+            held.callback(board.release, pending)
             self._calls[info.id] = ours
             held.callback(self._calls.pop, info.id)
             ours.carry(peer)
             held.callback(ours.close)
-            board.spawn(info.id, self._conduct(ours, answerer, held.pop_all(), record=offer.record))
+            board.spawn(info.id, self._conduct(ours, pending, held.pop_all(), record=offer.record))
         return info.id, sdp
 
-    async def _conduct(self, ours: BrowserCall, answerer: Answerer, held: AsyncExitStack, *, record: bool) -> None:
+    async def _conduct(self, ours: BrowserCall, pending: PendingCall, held: AsyncExitStack, *, record: bool) -> None:
         reasons_to_stop = (ours.hung_up, self._board.closing)
 
         async def comes(news: asyncio.Future[Any], timeout_s: float) -> bool:
@@ -80,11 +80,11 @@ class BrowserCalls:
 
         async with held:
             if connected := await comes(ours.connected, CONNECT_S):
-                await comes(answerer.connecting, answerer.bot.ring_s)
+                await comes(pending.connecting, pending.bot.ring_s)
             if not connected or any(reason.done() for reason in reasons_to_stop):
-                log.info("call_abandoned", call_id=answerer.info.id, connected=connected)
+                log.info("call_abandoned", call_id=pending.info.id, connected=connected)
                 return
-            call = Call(answerer, ours.leg)
+            call = Call(pending, ours.leg)
             if record:
                 self._records.record(call)
             ours.begin(call)

@@ -28,7 +28,7 @@ def heard_of(reply: Reply, *, cut: bool) -> dict[str, Any]:
     }
 
 
-class BotVoice:
+class ReplyQueue:
     def __init__(self, bot: Bot, rate: int, backend: Backend, timeline: Timeline, clock: Callable[[], float]) -> None:
         self.latest: Reply | None = None  # to have been audible
         self.playout = Playout(rate, self)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from gateway.call.records.journal import REWRITE_WAIT_S, Journal, Record, encode
+from gateway.records.journal import REWRITE_WAIT_S, Journal, Record, encode
 
 FILE_NAME = "erased.v1"  # lines of a Call-ID's digest and the Unix time at which that call ended
 KEPT = 2000  # more than a gateway remembers

@@ -20,7 +20,7 @@ TRAILING_FRAMES = 15  # after these, what is on the line may be the next reply's
 TRANSCRIPT_LAG_S = 3  # the longest that a transcript is expected to trail its speech
 
 
-class BotEar:
+class CallerAudioGate:
     def __init__(self, bot: Bot, rate: int, backend: Backend, timeline: Timeline) -> None:
         self._backend, self._timeline = backend, timeline
         self._turns = TurnDetector(bot.turns, rate)
@@ -56,14 +56,15 @@ class BotEar:
         if screened:
             lead = frames[-LEAD_FRAMES:]
             self._held += zip(count(now - (len(lead) - 1) * FRAME_S, FRAME_S), lead, strict=False)
-        self._backend.hear_unhurried([self._silence] * len(frames) if screened else frames)
+        for samples in frames:
+            self._backend.hear(self._silence if screened else samples)
 
     def catch_up_talk(self, frames: list[Samples], speech: list[bool], now: float) -> None:
         """The same within a turn that the backend is listening to."""
         for samples, is_speech, at in zip(frames, speech, count(now - (len(frames) - 1) * FRAME_S, FRAME_S)):
             self._turns.extend(samples, is_speech, at)
             self._silent_frames = 0 if is_speech else self._silent_frames + 1
-        self._backend.hear_unhurried(frames)
+            self._backend.hear(samples)
 
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
@@ -81,10 +82,7 @@ class BotEar:
             self._backend.turn_may_end(turn)
 
     def _tell(self, samples: Samples) -> None:
-        if self.stretch:
-            self._backend.hear_unhurried([samples])
-        else:
-            self._backend.hear(samples)
+        self._backend.hear(samples)
 
     def accept(self) -> None:
         """The open turn is meant for the bot: catch the backend up from its onset."""

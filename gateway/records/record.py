@@ -4,10 +4,10 @@ from typing import Any
 
 from gateway import __version__
 from gateway.call.call import Call
-from gateway.call.records.journal import read_records
-from gateway.call.records.recorder import recorder_of
-from gateway.call.records.store import RecordStore
 from gateway.call.transcript import plain, transcript
+from gateway.records.journal import read_records
+from gateway.records.recorder import recorder_of
+from gateway.records.store import RecordStore
 
 __all__ = ["RecordStore", "describe", "read_records", "summarize"]
 

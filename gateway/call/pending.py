@@ -11,7 +11,7 @@ from gateway.config.schema import Bot
 from gateway.timeline import Timeline
 
 
-class Answerer:
+class PendingCall:
     def __init__(
         self,
         info: CallInfo,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gateway.call.prompts import Prompts
-from gateway.call.voice import BotVoice
+from gateway.call.replies import ReplyQueue
 from gateway.config.transfer import Cause, Transfer
 from gateway.timeline import Timeline
 
@@ -29,9 +29,9 @@ class HandOver:
     on_failure: OnFailure
 
 
-class Departure:
+class CallEnding:
     def __init__(
-        self, settings: Transfer, prompts: Prompts, voice: BotVoice, timeline: Timeline, clock: Callable[[], float]
+        self, settings: Transfer, prompts: Prompts, voice: ReplyQueue, timeline: Timeline, clock: Callable[[], float]
     ) -> None:
         self.planned: HangUp | HandOver | None = None
         self.backend_gone = False

@@ -13,12 +13,12 @@ from typing import Self
 import structlog
 
 from gateway.call.call import Call
-from gateway.call.records.journal import Journal, Record, day_of, encode
-from gateway.call.records.recorder import Recorder, Studio, recorder_of, recording_of
-from gateway.call.records.retention import sweep
-from gateway.call.records.tombstones import Tombstones
 from gateway.config.records import Records
 from gateway.errors import GatewayError
+from gateway.records.journal import Journal, Record, day_of, encode
+from gateway.records.recorder import Recorder, Studio, recorder_of, recording_of
+from gateway.records.retention import sweep
+from gateway.records.tombstones import Tombstones
 
 BACKLOG = 1000
 REMEMBERED = 200

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from gateway.actions.database import FILE_NAME
 from gateway.actions.purge import Purge, Row, ledgers_in
-from gateway.call.records.callers import read_caller
-from gateway.call.records.journal import Journal, Record, decode
-from gateway.call.records.recorder import recording_days, recording_of, recordings_in
-from gateway.call.records.retention import noting
-from gateway.call.records.search import Filter, label_of
-from gateway.call.records.tombstones import Tombstones
+from gateway.records.callers import read_caller
+from gateway.records.journal import Journal, Record, decode
+from gateway.records.recorder import recording_days, recording_of, recordings_in
+from gateway.records.retention import noting
+from gateway.records.search import Filter, label_of
+from gateway.records.tombstones import Tombstones
 
 _WHOSE = re.compile(rb'"(call_id|caller)": ?("(?:[^"\\]|\\.)*")')
 _OBSTACLES = {

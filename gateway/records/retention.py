@@ -8,10 +8,10 @@ from pathlib import Path
 
 from gateway.actions.database import FILE_NAME
 from gateway.actions.purge import Purge, ledgers_in
-from gateway.call.records.journal import Journal, Record, day_named, day_of
-from gateway.call.records.recorder import recording_days, recordings_in
 from gateway.config.records import Records
 from gateway.errors import GatewayError
+from gateway.records.journal import Journal, Record, day_named, day_of
+from gateway.records.recorder import recording_days, recordings_in
 
 DAY_S = 86_400
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gateway.audio.sound import Samples, to_pcm16
-from gateway.call.records.journal import Record, decode, open_private
+from gateway.records.journal import Record, decode, open_private
 
 LEFT, RIGHT = 0, 1
 PAIR = 4  # bytes in a sample of both channels

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from gateway.call.records.callers import read_caller
-from gateway.call.records.journal import Journal, Record, day_named, day_of, decode, lines_backwards
-from gateway.call.records.recorder import recording_days, recordings_in
-from gateway.call.records.stereo import read_label
+from gateway.records.callers import read_caller
+from gateway.records.journal import Journal, Record, day_named, day_of, decode, lines_backwards
+from gateway.records.recorder import recording_days, recordings_in
+from gateway.records.stereo import read_label
 
 UNFINISHED = "unfinished"
 

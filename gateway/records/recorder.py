@@ -13,8 +13,8 @@ import structlog
 
 from gateway.audio.sound import Frame, Samples
 from gateway.call.call import Call
-from gateway.call.records.journal import Record, day_named
-from gateway.call.records.stereo import LEFT, RIGHT, Piece, StereoFile
+from gateway.records.journal import Record, day_named
+from gateway.records.stereo import LEFT, RIGHT, Piece, StereoFile
 from gateway.timeline import Event
 
 FOLDER = "recordings"
