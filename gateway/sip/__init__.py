@@ -9,8 +9,9 @@
 The API is in the docstrings of UserAgent, Options, Limits, Invitation, Session, Media, Registration and CallFailed.
 
 From the wire up: uri, headers, message, framing, skim, body, sdp, sdes, offer_answer, digest, dtmf, transaction,
-provisional, dialog and session_timer take no I/O. locate, sockets, connection and transport move messages; admission
-and dispatch take requests in; exchange and channel send them; the rest are calls and registrations.
+provisional, dialog and session_timer take no I/O. locate, sockets, connection and transport move messages, and core
+bundles those layers. exchange and channel send requests through it, for a session, an invitation, a dialling or a
+registration. Above them, calls keeps the table of calls, and admission and dispatch take requests in.
 """
 
 from gateway.sip.agent import UserAgent

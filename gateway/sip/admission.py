@@ -1,4 +1,4 @@
-"""The door: which messages are read, and which requests get a transaction. A refusal here keeps no state."""
+"""Which messages are read, and which requests get a transaction. A refusal here keeps no state."""
 
 import time
 import zlib
@@ -7,12 +7,14 @@ from typing import Literal
 
 import structlog
 
+from gateway.sip.calls import CallTable
 from gateway.sip.core import Core
 from gateway.sip.digest import DigestServer, Verdict
 from gateway.sip.errors import Refusal
 from gateway.sip.hop import Hop
 from gateway.sip.limits import RateLimiter
 from gateway.sip.message import Fields, Request
+from gateway.sip.registration import Registrations
 from gateway.sip.skim import call_id_of, count_headers, has_credentials, skim
 from gateway.sip.transaction import response_hop
 
@@ -22,19 +24,22 @@ RETRY_AFTER = (("Retry-After", "1"),)
 
 
 class Admission:
-    def __init__(self, core: Core, admits: Callable[[str], bool]) -> None:
+    def __init__(
+        self, core: Core, calls: CallTable, registrations: Registrations, admits: Callable[[str], bool]
+    ) -> None:
         options = core.options
         self._core, self._admits, self._limits = core, admits, options.limits
+        self._calls, self._registrations = calls, registrations
         self._digest: DigestServer | None = None
         if options.inbound_credentials:
             self._digest = DigestServer(options.realm, options.inbound_credentials, options.digest_algorithms)
-        self._calls = RateLimiter(self._limits.calls_per_second, self._limits.call_burst)
+        self._new_calls = RateLimiter(self._limits.calls_per_second, self._limits.call_burst)
         self._guesses = RateLimiter(self._limits.calls_per_second, self._limits.call_burst)
         self._log_lines = RateLimiter(1, 20)  # a flood of requests must not become one of log lines
         self._epoch = time.monotonic()  # a nonce shows its time, which need not be the machine's uptime
 
     def standing(self, host: str) -> Literal["admitted", "may_authenticate", "refused"]:
-        if self._admits(host) or any(host in registration.hosts for registration in self._core.registrations):
+        if self._admits(host) or any(host in registration.hosts for registration in self._registrations):
             return "admitted"
         return "may_authenticate" if self._digest else "refused"
 
@@ -68,9 +73,9 @@ class Admission:
         if len(core.transactions) >= limits.transactions * (2 if request.method in ("BYE", "CANCEL") else 1):
             raise Refusal(503, "too many transactions", RETRY_AFTER)
         if request.method == "INVITE" and not request.to.tag:
-            if len(core.invitations) + len(core.unacknowledged) >= limits.half_open_calls:
+            if self._calls.half_open >= limits.half_open_calls:
                 raise Refusal(503, "too many half-open calls", RETRY_AFTER)
-            if not self._calls.allows(host, self._now()):
+            if not self._new_calls.allows(host, self._now()):
                 raise Refusal(503, "too many calls a second", RETRY_AFTER)
         return account
 
@@ -93,7 +98,7 @@ class Admission:
 
     def _is_known(self, data: bytes) -> bool:
         call_id = call_id_of(data)
-        return call_id in self._core.call_ids or self._core.transactions.knows(call_id)
+        return self._calls.has_session(call_id) or self._core.transactions.knows(call_id)
 
     def _turn_away(self, host: str, stale: bool = False) -> Refusal:
         if not self._digest:

@@ -8,7 +8,7 @@ from typing import Self
 
 from gateway.net import Address
 from gateway.sip.core import Core
-from gateway.sip.dialling import Dialling, Order
+from gateway.sip.dialling import Order
 from gateway.sip.digest import Credentials
 from gateway.sip.dispatch import Dispatcher
 from gateway.sip.errors import CallFailed, TransportError
@@ -16,7 +16,7 @@ from gateway.sip.headers import extra_fields
 from gateway.sip.invitation import Invitation
 from gateway.sip.message import Fields
 from gateway.sip.options import Listener, Options
-from gateway.sip.registration import Registration
+from gateway.sip.registration import Registration, Registrations
 from gateway.sip.session import Session
 from gateway.sip.timers import Timers
 from gateway.sip.transaction import TransactionLayer
@@ -33,6 +33,7 @@ class UserAgent:
         self.listeners = tuple(core.transport.listeners)
         self.address = self.listeners[0].address
         self._core, self._dispatcher = core, dispatcher
+        self._calls, self._registrations = dispatcher.calls, dispatcher.registrations
 
     @classmethod
     async def open(
@@ -56,11 +57,10 @@ class UserAgent:
         if not (listeners := [listen] if isinstance(listen, Listener) else listen):
             raise ValueError("a user agent needs a listener")
         options = options or Options()
-        transport = TransportLayer(options)
-        core = Core(
-            options, transport, TransactionLayer(Timers(asyncio.get_running_loop().call_later, t1), transport.send)
-        )
-        dispatcher = Dispatcher(core, on_invite, admits, available)
+        transport, registrations = TransportLayer(options), Registrations()
+        transactions = TransactionLayer(Timers(asyncio.get_running_loop().call_later, t1), transport.send)
+        core = Core(options, transport, transactions, registrations.credentials_for)
+        dispatcher = Dispatcher(core, registrations, on_invite, admits, available)
         async with AsyncExitStack() as on_failure:
             on_failure.push_async_callback(transport.close)
             await transport.start(listeners, dispatcher)
@@ -99,7 +99,7 @@ class UserAgent:
                 hops = await self._core.first_hops(target, proxy)
                 if self._dispatcher.closing:
                     raise TransportError("the user agent is closed")
-                dialling = Dialling(self._core, order, hops)
+                dialling = self._calls.dial(order, hops)
                 session = await dialling.answered
         except TransportError as error:
             raise CallFailed(f"call to {target} failed: {error}") from error
@@ -132,27 +132,22 @@ class UserAgent:
             raise ValueError("a registration must last at least a second")
         options = self._core.options
         credentials, proxy = credentials or options.credentials, proxy or options.proxy
-        return Registration(self._core, registrar, user, credentials, expires_s, contact_user or user, proxy)
+        registration = Registration(self._core, registrar, user, credentials, expires_s, contact_user or user, proxy)
+        self._registrations.add(registration)
+        return registration
 
     async def close(self) -> None:
         """End every call and registration, and give the peers a moment to confirm it."""
         core, self._dispatcher.closing = self._core, True
-        for invitation in list(core.invitations.values()):
-            invitation.withdraw(503)
-        for dialling in list(core.diallings):
-            dialling.fail("the user agent is closed", reason="ended")
-        for session in list(core.sessions.values()):
-            session.hang_up()
+        self._calls.end_all()
         try:
-            await asyncio.gather(self._calls_ended(), *(r.unregister(CLOSE_TIMEOUT_S) for r in core.registrations))
+            await asyncio.gather(self._calls_ended(), *(r.unregister(CLOSE_TIMEOUT_S) for r in self._registrations))
         finally:
-            for session in list(core.sessions.values()):
-                session.abort()
-            core.diallings.clear()
+            self._calls.abort_all()
             core.transactions.close()
             await core.transport.close()
 
     async def _calls_ended(self) -> None:
-        if self._core.sessions or self._core.diallings:
+        if self._calls.awaits_peers:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._dispatcher.quiet.wait(), CLOSE_TIMEOUT_S)

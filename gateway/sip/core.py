@@ -1,10 +1,8 @@
-"""What the calls of one user agent share."""
+"""The layers that every call and registration of one user agent sends through. It knows none of them."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from gateway.sip.dialog import DialogId
 from gateway.sip.digest import Credentials
 from gateway.sip.errors import TransportError
 from gateway.sip.hop import Hop
@@ -15,43 +13,16 @@ from gateway.sip.transaction import TransactionLayer
 from gateway.sip.transport import TransportLayer
 from gateway.sip.uri import Uri
 
-if TYPE_CHECKING:
-    from gateway.sip.dialling import Dialling, EarlyDialog
-    from gateway.sip.invitation import Invitation
-    from gateway.sip.registration import Registration
-    from gateway.sip.session import Session
 
-
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Core:
-    """Each call enters itself here, and leaves when its signalling is over."""
-
     options: Options
     transport: TransportLayer
     transactions: TransactionLayer
-    invitations: "dict[DialogId, Invitation]" = field(default_factory=dict)
-    diallings: "set[Dialling]" = field(default_factory=set)
-    early_dialogs: "dict[DialogId, EarlyDialog]" = field(default_factory=dict)  # of the diallings
-    sessions: "dict[DialogId, Session]" = field(default_factory=dict)
-    call_ids: Counter[str] = field(default_factory=Counter)  # of the sessions
-    unacknowledged: set[DialogId] = field(default_factory=set)  # sessions that have yet to see their first ACK
-    registrations: "list[Registration]" = field(default_factory=list)
-
-    def add(self, session: "Session") -> None:
-        if session.dialog.id not in self.sessions:
-            self.call_ids[session.call_id] += 1
-        self.sessions[session.dialog.id] = session
-
-    def remove(self, session: "Session") -> None:
-        self.unacknowledged.discard(session.dialog.id)
-        if self.sessions.pop(session.dialog.id, None):
-            self.call_ids[session.call_id] -= 1
-            if not self.call_ids[session.call_id]:
-                del self.call_ids[session.call_id]
+    registrar_credentials: Callable[[str], Credentials | None]  # by the registrar's IP address
 
     def credentials_for(self, host: str) -> Credentials | None:
-        found = (r.credentials for r in self.registrations if r.credentials and host in r.hosts)
-        return next(found, self.options.credentials)
+        return self.registrar_credentials(host) or self.options.credentials
 
     def session_timer(self) -> SessionTimer:
         options = self.options

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from gateway.net import Address
 from gateway.sip.body import CONTENT_TYPE, session_description
@@ -69,13 +69,23 @@ class EarlyDialog:
             transaction.respond(200, [contact, CONTENT_TYPE], answer)
 
 
+@dataclass(frozen=True, slots=True)
+class Diallings:
+    """One agent's INVITEs that have no final response yet, and their forks."""
+
+    pending: "set[Dialling]" = field(default_factory=set)
+    early_dialogs: dict[DialogId, EarlyDialog] = field(default_factory=dict)
+
+
 class Dialling:
     """Sends the INVITE. It outlives `answered`, as a late or forked 2xx still needs its ACK and a BYE."""
 
-    def __init__(self, core: Core, order: Order, hops: Sequence[Hop]) -> None:
+    def __init__(
+        self, core: Core, order: Order, hops: Sequence[Hop], table: Diallings, on_session: Callable[[Session], None]
+    ) -> None:
         self.answered: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
         self.peer: Hop | None = None  # once it has responded
-        self._core, self._order = core, order
+        self._core, self._order, self._table, self._on_session = core, order, table, on_session
         self._call_id, self._tag, self._sequence = order.call_id or secrets.token_hex(12), secrets.token_hex(8), 0
         self._domain = order.domain
         self._negotiator = Negotiator(Address("", order.rtp_port), core.options.codecs, core.options.srtp)
@@ -84,7 +94,7 @@ class Dialling:
         self._forks: dict[str, EarlyDialog] = {}  # by remote tag
         self._acks: dict[str, Callable[[], None]] = {}
         self._session: Session | None = None
-        core.diallings.add(self)
+        table.pending.add(self)
         self._exchange = Exchange(core, self._build, self._on_response, order.credentials)
         self._exchange.start(hops)
 
@@ -137,7 +147,7 @@ class Dialling:
         if response and self._amend(response):
             self._exchange.repeat()
             return
-        self._core.diallings.discard(self)
+        self._table.pending.discard(self)
         self._forget_early_dialogs()
         if response is None:
             self.fail(self._exchange.failure)
@@ -167,7 +177,7 @@ class Dialling:
         if not (tag := response.to.tag) or (tag not in self._forks and len(self._forks) >= MAX_FORKS):
             return
         fork = self._forks[tag] = self._forks.get(tag) or self._fork(response)
-        self._core.early_dialogs[fork.channel.dialog.id] = fork
+        self._table.early_dialogs[fork.channel.dialog.id] = fork
         if response.lists("Require", "100rel") and (rseq := seconds(response.headers.get("RSeq"))):
             if fork.rseq is not None and rseq != fork.rseq + 1:  # a retransmission, or out of order
                 return
@@ -178,7 +188,7 @@ class Dialling:
 
     def _forget_early_dialogs(self) -> None:
         for tag in self._forks:
-            self._core.early_dialogs.pop(DialogId(self._call_id, self._tag, tag), None)
+            self._table.early_dialogs.pop(DialogId(self._call_id, self._tag, tag), None)
 
     def _on_new_dialog(self, response: Response) -> None:
         try:
@@ -198,6 +208,7 @@ class Dialling:
         except _BAD_ANSWER as error:  # a 2xx cannot be refused, only acknowledged and ended
             self.fail(f"the answer is not acceptable: {error}", reason="not_acceptable")
         session = Session(channel, fork.negotiator, self._core.session_timer(), media, caller=True)
+        self._on_session(session)
         if self.answered.done():
             session.hang_up()
             return

@@ -8,8 +8,8 @@ import structlog
 
 from gateway.sip.admission import Admission
 from gateway.sip.body import ACCEPT
+from gateway.sip.calls import Call, CallTable
 from gateway.sip.core import Core
-from gateway.sip.dialling import EarlyDialog
 from gateway.sip.dialog import DialogId
 from gateway.sip.errors import NotAcceptable, ParseError, Refusal, UnsupportedMediaType, UnsupportedScheme
 from gateway.sip.hop import Hop
@@ -25,6 +25,7 @@ from gateway.sip.message import (
     Response,
     parse,
 )
+from gateway.sip.registration import Registrations
 from gateway.sip.session import Session
 from gateway.sip.trace import mask
 from gateway.sip.transaction import ServerTransaction, State
@@ -35,8 +36,6 @@ log = structlog.get_logger()
 OTHER_METHODS = ("MESSAGE", "PUBLISH", "REFER", "REGISTER", "SUBSCRIBE")
 UNSOLICITED_EVENTS = ("message-summary", "keep-alive")  # a PBX sends these to whoever registers
 
-Call = Session | Invitation | EarlyDialog
-
 
 class Dispatcher:
     """The transport layer's user."""
@@ -44,34 +43,30 @@ class Dispatcher:
     def __init__(
         self,
         core: Core,
+        registrations: Registrations,
         on_invite: Callable[[Invitation], None] | None,
         admits: Callable[[str], bool],
         available: Callable[[], bool],
     ) -> None:
+        self.calls, self.registrations = CallTable(core), registrations
         self.closing = False
         self.quiet = asyncio.Event()  # set when, closing, the last call has gone
         self._core, self._on_invite, self._available = core, on_invite, available
-        self._admission = Admission(core, admits)
+        self._admission = Admission(core, self.calls, registrations, admits)
 
     def standing(self, host: str) -> Literal["admitted", "may_authenticate", "refused"]:
         """A peer that we are in a call with may connect again."""
         standing = self._admission.standing(host)
-        if standing != "admitted" and any(s.channel.peer.address.host == host for s in self._core.sessions.values()):
+        if standing != "admitted" and any(s.channel.peer.address.host == host for s in self.calls.sessions.values()):
             return "admitted"
         return standing
 
     def uses(self, hop: Hop) -> bool:
-        core = self._core
-        return (
-            any(session.channel.peer == hop for session in core.sessions.values())
-            or any(invitation.peer == hop for invitation in core.invitations.values())
-            or any(dialling.peer == hop for dialling in core.diallings)
-            or any(registration.peer == hop for registration in core.registrations)
-        )
+        return self.calls.uses(hop) or any(registration.peer == hop for registration in self.registrations)
 
     def on_connection_lost(self, hop: Hop) -> None:
         self._core.transactions.connection_lost(hop)
-        for registration in self._core.registrations:
+        for registration in self.registrations:
             registration.on_connection_lost(hop)
         self._check_quiet()
 
@@ -94,12 +89,11 @@ class Dispatcher:
         self._check_quiet()
 
     def _check_quiet(self) -> None:
-        if self.closing and not (self._core.sessions or self._core.diallings):
+        if self.closing and not self.calls.awaits_peers:
             self.quiet.set()
 
     def _on_request(self, request: Request, source: Hop) -> None:
-        core, key = self._core, DialogId.of(request)
-        call = core.sessions.get(key) or core.invitations.get(key) or core.early_dialogs.get(key)
+        core, call = self._core, self.calls.find(DialogId.of(request))
         if request.method == "ACK":
             if isinstance(call, Session):
                 call.on_ack(request)
@@ -163,13 +157,13 @@ class Dispatcher:
             raise Refusal(481, "no such transaction")
         cancel.tag = invite.tag
         cancel.respond(200)
-        if invitation := self._core.invitations.get(DialogId(request.call_id, invite.tag, request.from_.tag)):
+        if invitation := self.calls.invitations.get(DialogId(request.call_id, invite.tag, request.from_.tag)):
             invitation.withdraw(487)
 
     def _on_new_call(self, transaction: ServerTransaction, account: str | None) -> None:
         if self._on_invite is None:
             raise Refusal(480, "this agent takes no calls")
-        invitation = Invitation(self._core, transaction, account)
+        invitation = self.calls.receive(transaction, account, {each.contact_user for each in self.registrations})
         try:
             self._on_invite(invitation)
         except NotAcceptable as error:

@@ -1,6 +1,7 @@
 """An incoming call that has not been answered yet (RFC 3261 §13.3)."""
 
 import asyncio
+from collections.abc import Callable, Container
 
 from gateway.net import Address
 from gateway.sip.body import session_description
@@ -33,7 +34,14 @@ class Invitation:
     cancelled   A future, set if the call goes away unanswered: the caller gives up, it rings out, or the agent closes.
     """
 
-    def __init__(self, core: Core, transaction: ServerTransaction, account: str | None = None) -> None:
+    def __init__(
+        self,
+        core: Core,
+        transaction: ServerTransaction,
+        account: str | None = None,
+        *,
+        contact_users: Container[str] = (),
+    ) -> None:
         self.request = request = transaction.request
         self.peer = peer = transaction.source
         self.call_id = request.call_id
@@ -41,7 +49,7 @@ class Invitation:
         self.local_host = core.transport.host_towards(peer)
         self.account = account
         self.user = Uri.parse(request.uri).user
-        registered = any(registration.contact_user == self.user for registration in core.registrations)
+        registered = self.user in contact_users
         self.dialled = (_user_of(request.to.uri) if registered or not self.user else "") or self.user
         self.caller = _user_of(request.from_.uri)
         self.cancelled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -60,7 +68,9 @@ class Invitation:
         self._session: Session | None = None
         timers = core.transactions.timers
         self._ring_limit = timers.call_later(RING_LIMIT_T1 * timers.t1, lambda: self.withdraw(480))
-        core.invitations[self._dialog.id] = self
+        self.dialog_id = self._dialog.id  # this and the two callbacks are the agent's
+        self.on_session: Callable[[Session], None] = lambda session: None
+        self.on_settled: Callable[[], object] = lambda: None
 
     def header(self, name: str) -> str | None:
         """The first field of that name in the INVITE, in any case. `request.headers` has them all."""
@@ -98,11 +108,11 @@ class Invitation:
             else:  # this offer gets no second try, so optional SRTP follows the signalling
                 media, description = None, negotiator.offer(encrypt=self.transport == "tls")
             self._session = session = Session(self._channel, negotiator, self._timer, media, caller=False)
+            self.on_session(session)
             if self._transaction.pending:
                 session.provisional = self._provisional
                 session.accept(self._transaction, description, fields, is_offer=media is None)
                 session.confirm(self.request, self._terms)
-                self._core.unacknowledged.add(self._dialog.id)
             else:
                 session.discard("cancelled")
             self._settle()
@@ -136,7 +146,7 @@ class Invitation:
         self._ring_limit.cancel()
         if self._provisional:
             self._provisional.stop()
-        self._core.invitations.pop(self._dialog.id, None)
+        self.on_settled()
 
 
 def _user_of(uri: str) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -72,7 +72,6 @@ class Registration:
         self._exchange: Exchange | None = None
         self._timers: dict[str, Timer] = {}
         self._settled = asyncio.Event()
-        core.registrations.append(self)
         self._begin()
 
     async def wait(self) -> bool:
@@ -82,9 +81,8 @@ class Registration:
 
     async def unregister(self, timeout_s: float = 2) -> None:
         """Remove the binding and stop. `UserAgent.close` does this too."""
-        if self not in self._core.registrations:
+        if self.state == "unregistered":
             return
-        self._core.registrations.remove(self)
         for timer in self._timers.values():
             timer.cancel()
         peer, done = self.peer, asyncio.Event()
@@ -216,3 +214,19 @@ class Registration:
             log.info("sip_registration", aor=str(self.address_of_record), state=state)
             if self.on_change:
                 asyncio.get_running_loop().call_soon(self.on_change, state)
+
+
+class Registrations:
+    """One agent's, until they are unregistered."""
+
+    def __init__(self) -> None:
+        self._all: list[Registration] = []
+
+    def __iter__(self) -> Iterator[Registration]:
+        return (registration for registration in self._all if registration.state != "unregistered")
+
+    def add(self, registration: Registration) -> None:
+        self._all = [*self, registration]
+
+    def credentials_for(self, host: str) -> Credentials | None:
+        return next((each.credentials for each in self if each.credentials and host in each.hosts), None)

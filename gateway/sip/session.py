@@ -49,6 +49,8 @@ class Session:
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.channel = channel
         self.provisional: ReliableProvisional | None = None  # its PRACK may come after our 2xx
+        self.on_acknowledged: Callable[[], None] = lambda: None  # these two are the agent's
+        self.on_discarded: Callable[[], None] = lambda: None
         self._core, self._negotiator = channel.core, negotiator
         self._over = False  # not ended.done(): cancelling a task that awaits a future cancels the future
         self._bye_sent = False
@@ -65,7 +67,6 @@ class Session:
             on_answer=self._take_answer,
             on_expiry=lambda: self._finish("session_expired"),
         )
-        self._core.add(self)
 
     def hang_up(self, headers: Fields = ()) -> None:
         """End the call now. The BYE waits until our 2xx is acknowledged, so that it cannot overtake it (§15).
@@ -119,7 +120,7 @@ class Session:
     def on_ack(self, ack: Request) -> None:
         if self._unacknowledged and self._unacknowledged[0] == ack.cseq.number:
             self._stop_repeating()
-            self._core.unacknowledged.discard(self.dialog.id)
+            self.on_acknowledged()
             answer_due, self._answer_due = self._answer_due, False
             if self._over:
                 self._send_bye()
@@ -160,7 +161,7 @@ class Session:
     def discard(self, reason: str) -> None:
         self._stop_repeating()
         self._end(reason)
-        self._core.remove(self)
+        self.on_discarded()
 
     def _on_modification(self, transaction: ServerTransaction) -> None:
         """A re-INVITE or an UPDATE. If it is refused, the session stays as it was."""
