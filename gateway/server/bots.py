@@ -11,19 +11,15 @@ from gateway.actions import Ledger
 from gateway.actions.call_actions import CallActions
 from gateway.audio.sound import TELEPHONE_RATE, WIDEBAND_RATE, Audio
 from gateway.audio.wav import read_wav
-from gateway.backends.base import Backend, CallInfo
+from gateway.backends.base import CallInfo
 from gateway.backends.candidate import Candidate
 from gateway.backends.fallback import CurrentTranscriber, Fallback
-from gateway.backends.pipeline import Pipeline
-from gateway.backends.realtime import realtime_backend
-from gateway.backends.stream import Stream
+from gateway.backends.registry import CallParts, backend_factory
 from gateway.backends.transcriber import transcriber_for
 from gateway.bargein.silero import load_model
 from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
-from gateway.config.realtime import GeminiLive
-from gateway.config.schema import Bot, PipelineBackend, PiperTts, Prompt, StreamBackend, WhisperAsr
-from gateway.dialog.factory import dialog_factory
+from gateway.config.schema import Bot, PiperTts, Prompt, WhisperAsr
 from gateway.dialog.phrases import PHRASES
 from gateway.link import LinkError, WebClient
 from gateway.speech import LocalSpeech, Recognizer, SpeechError, Synthesizer
@@ -47,11 +43,7 @@ class ReadyBot:
         self._prompts: dict[int, Prompts] = {}
         self._notices: dict[int, Audio] = {}
         self._render_again_at: float | None = None
-        self._dialogs = {
-            key: dialog_factory(settings, backend)
-            for key, backend in settings.backends.items()
-            if isinstance(backend, PipelineBackend)
-        }
+        self.factories = {key: backend_factory(backend, settings) for key, backend in settings.backends.items()}
         if self.recognizes:
             _ = self.recognizer
         if self.synthesizes:
@@ -69,7 +61,8 @@ class ReadyBot:
     @property
     def synthesizes(self) -> bool:
         prompts = (self.settings.greeting, self._apology, self._takeover)
-        return bool(self._dialogs) or any(prompt and not prompt.audio for prompt in prompts)
+        has_dialog = any(factory.has_dialog for factory in self.factories.values())
+        return has_dialog or any(prompt and not prompt.audio for prompt in prompts)
 
     @cached_property
     def recognizer(self) -> Recognizer:
@@ -111,20 +104,13 @@ class ReadyBot:
     def candidate(self, key: str, info: CallInfo, actions: CallActions) -> Candidate:
         """One call's backend, by its key in `Bot.backends`."""
         transcriber = transcriber_for(self.recognizer) if self._recognizes(key) else None
-        backend: Backend
-        match settings := self.settings.backends[key]:
-            case StreamBackend():
-                backend = Stream(settings, info, self._web)
-            case PipelineBackend():
-                assert transcriber
-                dialog = self._dialogs[key](self._web.session)
-                backend = Pipeline(info, self.settings, transcriber, dialog, self.synthesizer, actions)
-            case _:
-                backend = realtime_backend(settings, self.settings, info, self._web, actions)
-        return Candidate(settings.type, backend, transcriber)
+        factory = self.factories[key]
+        synthesizer = self.synthesizer if factory.has_dialog else None
+        backend = factory.make(CallParts(info, self._web, actions, transcriber, synthesizer))
+        return Candidate(self.settings.backends[key].type, backend, transcriber)
 
     def _recognizes(self, key: str) -> bool:
-        return key in self._dialogs or self.settings.barge_in.verdict == "local_asr"
+        return self.factories[key].has_dialog or self.settings.barge_in.verdict == "local_asr"
 
     async def _render_again(self) -> None:
         with suppress(LinkError):  # the start has logged it
@@ -134,7 +120,7 @@ class ReadyBot:
 
     async def _render_all(self, stand_in: Synthesizer | None) -> None:
         settings = self.settings
-        wideband = all(isinstance(backend, PipelineBackend | GeminiLive) for backend in settings.backends.values())
+        wideband = all(factory.wideband for factory in self.factories.values())
         for rate in (TELEPHONE_RATE, WIDEBAND_RATE) if wideband else (TELEPHONE_RATE,):
             render = partial(self._render, stand_in, rate)
             self._prompts[rate] = Prompts(

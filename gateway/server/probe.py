@@ -12,7 +12,7 @@ from gateway.actions import Ledger
 from gateway.audio.sound import TELEPHONE_RATE, Audio, silence
 from gateway.backends.base import Backend, CallInfo
 from gateway.backends.transcriber import Transcriber, transcriber_for
-from gateway.config import Config, LlmDialog, PipelineBackend, PiperTts, WhisperAsr
+from gateway.config import Config, LlmDialog, PiperTts, WhisperAsr
 from gateway.config.hosted import DeepgramAsr
 from gateway.errors import GatewayError
 from gateway.link import WebClient
@@ -56,15 +56,12 @@ async def probe(config: Config) -> AsyncIterator[Finding]:
 
 def _probes(name: str, bot: ReadyBot, ledger: Ledger, web: WebClient) -> Iterator[_Probe]:
     settings, info = bot.settings, CallInfo("gateway-check", name, "gateway-check", name)
-    for key, backend in settings.backends.items():
-        match backend:
-            case PipelineBackend(dialog=LlmDialog() as model):
-                yield _Probe(f"{key}.dialog", model.type, partial(_ask, model, bot, web))
-            case PipelineBackend():
-                pass
-            case _:
-                candidate = bot.candidate(key, info, ledger.for_call(info.id, name, info.caller, Timeline()))
-                yield _Probe(key, backend.type, partial(_connect, candidate.backend))
+    for key, factory in bot.factories.items():
+        if model := factory.language_model:
+            yield _Probe(f"{key}.dialog", model.type, partial(_ask, model, bot, web))
+        elif not factory.has_dialog:
+            candidate = bot.candidate(key, info, ledger.for_call(info.id, name, info.caller, Timeline()))
+            yield _Probe(key, candidate.kind, partial(_connect, candidate.backend))
     if bot.recognizes and isinstance(settings.asr, DeepgramAsr):
         yield _Probe("asr", settings.asr.type, partial(_connect, transcriber_for(bot.recognizer)))
     elif bot.recognizes and not isinstance(settings.asr, WhisperAsr):

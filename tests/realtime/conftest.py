@@ -7,7 +7,7 @@ import pytest
 
 from gateway.actions import Ledger
 from gateway.backends.base import CallInfo
-from gateway.backends.realtime import realtime_backend
+from gateway.backends.registry import CallParts, backend_factory
 from gateway.config import Bot
 from gateway.errors import GatewayError
 from gateway.link import WebClient
@@ -50,7 +50,8 @@ async def prepare(peer, service, tmp_path):
         bot = Bot.model_validate(settings | await peer.start(**dict(backend)))
         ledger = await stack.enter_async_context(Ledger(tmp_path, {"bot": bot}))
         stack.push_async_callback((web := WebClient()).close)
-        made = realtime_backend(bot.backend, bot, info, web, ledger.for_call(info.id, "bot", info.caller, timeline))
+        actions = ledger.for_call(info.id, "bot", info.caller, timeline)
+        made = backend_factory(bot.backend, bot).make(CallParts(info, web, actions))
         stack.push_async_callback(made.close)
         return bot, made, timeline
 
