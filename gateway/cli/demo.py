@@ -20,7 +20,7 @@ from gateway.example.booking_call import LINES, BookingCall, example_config
 from gateway.example.service import BookingService
 from gateway.logs import logging_to_stderr
 from gateway.net import Address
-from gateway.records.record import read_records
+from gateway.records.journal import read_records
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from gateway.speech import CALLER_VOICE

@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic import ValidationError
 
 from gateway.records.journal import encode
-from gateway.records.record import RecordStore
+from gateway.records.store import RecordStore
 from gateway.server.handoffs import Handoffs
 from gateway.server.http import failure
 from gateway.server.outbound import Order

@@ -12,7 +12,7 @@ from gateway.actions import Ledger
 from gateway.call.call import Call
 from gateway.config.schema import Config
 from gateway.link import WebClient
-from gateway.records.record import RecordStore
+from gateway.records.store import RecordStore
 from gateway.server import descriptors
 from gateway.server.api import Api
 from gateway.server.bots import ReadyBot

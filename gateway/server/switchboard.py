@@ -14,9 +14,10 @@ from gateway.call.call import Call
 from gateway.call.pending import PendingCall
 from gateway.config.schema import Config
 from gateway.media.clock import MediaClock
-from gateway.records.record import RecordStore, describe, summarize
+from gateway.records.store import RecordStore
 from gateway.server.admission import Admission
 from gateway.server.bots import ReadyBot
+from gateway.server.call_record import describe, summarize
 from gateway.server.metrics import Metrics
 from gateway.server.refusal import Kind, Refused
 from gateway.speech import LocalSpeech

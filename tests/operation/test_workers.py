@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from gateway.records.record import read_records
+from gateway.records.journal import read_records
 from tests.operation.rig import (
     comes_to,
     eventually,

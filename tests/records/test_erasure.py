@@ -11,7 +11,8 @@ from gateway.actions import purge
 from gateway.actions.database import FILE_NAME
 from gateway.actions.store import Store
 from gateway.bench.phone import DialOptions, dial
-from gateway.records.record import RecordStore, read_records
+from gateway.records.journal import read_records
+from gateway.records.store import RecordStore
 from gateway.sip import Uri
 from tests.actions.desk import until
 from tests.records.cabinet import ADA, BOB, DAY, NOON, action, file_call, ledger, listed, rows, run, webhook

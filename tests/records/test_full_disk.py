@@ -17,7 +17,7 @@ import soundfile
 from gateway.bench.phone import dial
 from gateway.example.service import BookingService
 from gateway.net import Address
-from gateway.records.record import read_records
+from gateway.records.journal import read_records
 from gateway.sip import Uri
 from tests.actions.desk import until
 from tests.support.servers import ANY_PORT, stream_bot, wav

@@ -6,7 +6,8 @@ from structlog.testing import capture_logs
 
 from gateway.errors import GatewayError
 from gateway.records import journal
-from gateway.records.record import RecordStore, read_records
+from gateway.records.journal import read_records
+from gateway.records.store import RecordStore
 
 RECORD = {"version": 1, "call_id": "a", "started_at": 86400.0, "caller": "Jürgen 王"}
 

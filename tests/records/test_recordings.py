@@ -12,8 +12,8 @@ from structlog.testing import capture_logs
 from gateway.audio.sound import Frame
 from gateway.bench.phone import dial
 from gateway.records import recorder
-from gateway.records.record import RecordStore
 from gateway.records.stereo import read_label
+from gateway.records.store import RecordStore
 from gateway.sip import Uri
 from gateway.timeline import Timeline
 from tests.support.servers import call, events, records, served, stream_bot, stream_gateway, wav

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from gateway.actions import purge
 from gateway.config.records import Records
 from gateway.records import store
-from gateway.records.record import RecordStore
 from gateway.records.retention import Swept, sweep
+from gateway.records.store import RecordStore
 from tests.actions.desk import until
 from tests.records.cabinet import DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
 

@@ -2,7 +2,7 @@ import asyncio
 from base64 import b64encode
 from datetime import date
 
-from gateway.records.record import read_records
+from gateway.records.journal import read_records
 from tests.server.pbx import node
 from tests.support.servers import ANY_PORT
 

@@ -16,7 +16,7 @@ from gateway.audio.g711 import PCMU
 from gateway.audio.wav import write_wav
 from gateway.bench.phone import dial
 from gateway.config import Config
-from gateway.records.record import read_records
+from gateway.records.journal import read_records
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from tests.support.sounds import RATE, tone

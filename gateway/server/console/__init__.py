@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from gateway.net import Address
-from gateway.records.record import RecordStore
+from gateway.records.store import RecordStore
 from gateway.server.console.api import ConsoleApi
 from gateway.server.console.site import Site
 from gateway.server.switchboard import Switchboard

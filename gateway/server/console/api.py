@@ -7,7 +7,7 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gateway.call.call import Call
-from gateway.records.record import RecordStore
+from gateway.records.store import RecordStore
 from gateway.server.console import live
 from gateway.server.console.bench_case import bench_case
 from gateway.server.console.browser_calls import BrowserCalls, Offer

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gateway.backends.base import CallInfo
 from gateway.call.call import Call
 from gateway.call.pending import PendingCall
-from gateway.records.record import RecordStore
+from gateway.records.store import RecordStore
 from gateway.server.console.browser_call import BrowserCall
 from gateway.server.refusal import Refused
 from gateway.server.switchboard import Switchboard

@@ -1,15 +1,11 @@
-"""A call's record. `records/` keeps it."""
+"""From an ended call to its record, which `gateway.records` keeps."""
 
 from typing import Any
 
 from gateway import __version__
 from gateway.call.call import Call
 from gateway.call.transcript import plain, transcript
-from gateway.records.journal import read_records
 from gateway.records.recorder import recorder_of
-from gateway.records.store import RecordStore
-
-__all__ = ["RecordStore", "describe", "read_records", "summarize"]
 
 RECORD_VERSION = 1
 
