@@ -47,7 +47,7 @@ class Background:
             log.error("ledger_task_failed", exc_info=task.exception())
 
 
-async def doze(alarm: asyncio.Event, seconds: float) -> None:
+async def wait_at_most(alarm: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(None if seconds == math.inf else seconds):
             await alarm.wait()

@@ -8,7 +8,7 @@ from uuid import uuid4
 from gateway.actions.entry import Entry
 from gateway.actions.http import NoAnswer, exchange
 from gateway.actions.interface import Action, QueryFailed, Values
-from gateway.actions.runner import Facilities, Runner
+from gateway.actions.runner import Runner, RunnerContext
 from gateway.actions.template import Unusable, fill
 from gateway.config.schema import Bot
 from gateway.errors import GatewayError
@@ -19,14 +19,14 @@ class CallActions:
     """Implements `Actions`."""
 
     def __init__(
-        self, call_id: str, bot_name: str, caller: str, timeline: Timeline, bot: Bot, facilities: Facilities
+        self, call_id: str, bot_name: str, caller: str, timeline: Timeline, bot: Bot, context: RunnerContext
     ) -> None:
         self._call_id = call_id
         self._bot_name = bot_name
         self._caller = caller
         self._timeline = timeline
         self._bot = bot
-        self._facilities = facilities
+        self._context = context
         self._runners: dict[tuple[str, str], Runner] = {}
         self._held = False
         self._closed = False
@@ -40,7 +40,7 @@ class CallActions:
         if (name, key) not in self._runners:
             # Its own id, since two calls may come with the same Call-ID.
             entry = Entry(str(uuid4()), self._bot_name, self._call_id, self._caller, name, key, held=self._held)
-            self._runners[name, key] = Runner(entry, self._bot.actions[name], self._facilities, self._timeline)
+            self._runners[name, key] = Runner(entry, self._bot.actions[name], self._context, self._timeline)
         return await self._runners[name, key].want(copy)
 
     async def cancel(self, name: str, key: str = "") -> Action | None:

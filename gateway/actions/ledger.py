@@ -10,14 +10,14 @@ from uuid import uuid4
 
 import structlog
 
-from gateway.actions import steady
+from gateway.actions import clock
 from gateway.actions.background import Background
 from gateway.actions.call_actions import CallActions
 from gateway.actions.database import Database
 from gateway.actions.entry import Entry
-from gateway.actions.runner import DISK_PAUSE_S, Facilities, Runner
+from gateway.actions.runner import DISK_PAUSE_S, Runner, RunnerContext
 from gateway.actions.store import Store, StoreFailed
-from gateway.actions.webhook import Courier, Outbox
+from gateway.actions.webhook import Outbox, WebhookSender
 from gateway.config.schema import Bot
 from gateway.timeline import Timeline
 
@@ -33,7 +33,7 @@ class Ledger:
     def __init__(self, data_dir: Path, bots: Mapping[str, Bot]) -> None:
         self._store = Store(data_dir)
         self._background = Background()
-        self._courier = Courier(self._store, self._background)
+        self._webhooks = WebhookSender(self._store, self._background)
         self._unqueued, self._asking_the_disk = 0, asyncio.Lock()
         self.configure(bots)
 
@@ -42,7 +42,7 @@ class Ledger:
             stack.push_async_callback(self._store.close, DISK_GRACE_S)
             stack.push_async_callback(self._background.stop, ANSWER_GRACE_S)
             await self._store.open()
-            await self._courier.start()
+            await self._webhooks.start()
             for entry in await self._store.run(Database.open_entries):
                 await self._resume(entry)
             self._stack = stack.pop_all()
@@ -54,18 +54,18 @@ class Ledger:
     def configure(self, bots: Mapping[str, Bot]) -> None:
         """For new calls. An action that has begun keeps the settings that it began with."""
         self._bots = bots
-        self._courier.configure({name: bot.webhook for name, bot in bots.items() if bot.webhook})
+        self._webhooks.configure({name: bot.webhook for name, bot in bots.items() if bot.webhook})
 
     def for_call(self, call_id: str, bot_name: str, caller: str, timeline: Timeline) -> CallActions:
         bot = self._bots[bot_name]
-        return CallActions(call_id, bot_name, caller, timeline, bot, self._facilities(bot))
+        return CallActions(call_id, bot_name, caller, timeline, bot, self._context(bot))
 
     async def report(self, bot_name: str, result: dict[str, Any], bot: Bot | None = None) -> None:
         """Queues a call's result for the bot's webhook, if it has one. What cannot be written waits in memory.
 
         `bot` is the call's own settings, which a reload may have replaced since.
         """
-        outbox = Outbox(self._courier, (bot or self._bots[bot_name]).webhook)
+        outbox = Outbox(self._webhooks, (bot or self._bots[bot_name]).webhook)
         queue = partial(outbox.queue, str(uuid4()), bot_name, "call_ended", result)
         try:
             await queue()
@@ -77,7 +77,7 @@ class Ledger:
 
     async def flush(self) -> None:
         """Returns once every result that is due has been sent to its webhook, whatever came of it."""
-        await self._courier.flush()
+        await self._webhooks.flush()
 
     async def count_flagged(self) -> int:
         """The actions and deliveries that need a person. Raises a GatewayError."""
@@ -92,14 +92,14 @@ class Ledger:
                 await asyncio.sleep(DISK_PAUSE_S)
         self._unqueued -= 1
 
-    def _facilities(self, bot: Bot) -> Facilities:
-        return Facilities(self._store, Outbox(self._courier, bot.webhook), self._background)
+    def _context(self, bot: Bot) -> RunnerContext:
+        return RunnerContext(self._store, Outbox(self._webhooks, bot.webhook), self._background)
 
     async def _resume(self, entry: Entry) -> None:
         bot = self._bots.get(entry.bot)
         if bot and entry.name in bot.actions:
-            entry.recover(bot.actions[entry.name], steady.now())
-            Runner(entry, bot.actions[entry.name], self._facilities(bot))
+            entry.recover(bot.actions[entry.name], clock.now())
+            Runner(entry, bot.actions[entry.name], self._context(bot))
             return
         entry.ended = entry.closed = True
         if not entry.at_rest:

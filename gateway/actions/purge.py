@@ -36,7 +36,7 @@ class Purge(Database):
     def __init__(self, data_dir: Path) -> None:
         super().__init__(data_dir / FILE_NAME, owner=False)
 
-    def expire(self, before: float, breathe: Callable[[], None]) -> int:
+    def expire(self, before: float, yield_gil: Callable[[], None]) -> int:
         """Only what nobody has to look at again. Returns the number of rows."""
         wanted_at = "CASE WHEN json_valid(entry) THEN json_extract(entry, '$.wanted_at') END"
         conditions: dict[Table, str] = {
@@ -49,7 +49,7 @@ class Purge(Database):
             while batch := self._sql.execute(query, (last, before, BATCH)).fetchall():
                 count += self.delete(table, [id for _, id in batch])
                 last = batch[-1][0]
-                breathe()
+                yield_gil()
         if count:
             self._empty_the_log()
         return count

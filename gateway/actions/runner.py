@@ -9,8 +9,8 @@ from uuid import UUID, uuid5
 
 import structlog
 
-from gateway.actions import steady
-from gateway.actions.background import Background, doze
+from gateway.actions import clock
+from gateway.actions.background import Background, wait_at_most
 from gateway.actions.entry import Entry, Request, Step
 from gateway.actions.http import NoAnswer, exchange
 from gateway.actions.interface import Action, Status
@@ -28,7 +28,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Facilities:
+class RunnerContext:
     store: Store
     outbox: Outbox
     background: Background
@@ -40,12 +40,12 @@ class _Withdrawn(Exception):
 
 class Runner:
     def __init__(
-        self, entry: Entry, settings: ActionSettings, facilities: Facilities, timeline: Timeline | None = None
+        self, entry: Entry, settings: ActionSettings, context: RunnerContext, timeline: Timeline | None = None
     ) -> None:
         """Without a timeline there is no call, and the steps go to the log."""
         self._entry = entry
         self._settings = settings
-        self._facilities = facilities
+        self._context = context
         self._timeline = timeline
         self._response: Any = None  # never stored: an answer may repeat a secret
         self._changed = asyncio.Event()
@@ -54,7 +54,7 @@ class Runner:
         self._saved: Entry | None = None
         self._saving: asyncio.Future[bool]
         self._unwritable = False
-        facilities.background.start(self._run())
+        context.background.start(self._run())
 
     @property
     def action(self) -> Action:
@@ -64,7 +64,7 @@ class Runner:
 
     async def want(self, values: dict[str, Any] | None) -> Action:
         entry = self._entry
-        entry.want(values, steady.now())
+        entry.want(values, clock.now())
         wish = entry.wishes
         self._note("action_wanted", values=values, held=entry.held or None)
         if not await self._write() and entry.wishes == wish:
@@ -101,9 +101,9 @@ class Runner:
         return deepcopy(self._reported)
 
     async def _run(self) -> None:
-        entry, background = self._entry, self._facilities.background
+        entry, background = self._entry, self._context.background
         while not background.stopping:
-            step = entry.next_step(self._settings, steady.now())
+            step = entry.next_step(self._settings, clock.now())
             self._publish()
             if isinstance(step, Step):
                 assert entry.request
@@ -115,7 +115,9 @@ class Runner:
                     return
                 await asyncio.sleep(DISK_PAUSE_S)
             else:
-                await doze(self._changed, min(step - steady.now(), DISK_PAUSE_S if self._unwritable else math.inf))
+                await wait_at_most(
+                    self._changed, min(step - clock.now(), DISK_PAUSE_S if self._unwritable else math.inf)
+                )
 
     async def _send(self, request: Request) -> None:
         entry, settings = self._entry, self._settings
@@ -123,10 +125,10 @@ class Runner:
         async def gate() -> None:
             if not entry.may_send(request):
                 raise _Withdrawn
-            request.sent_at = steady.now()
+            request.sent_at = clock.now()
             if not await self._write():
                 raise NoAnswer(UNWRITABLE, left=False)
-            if not entry.may_send(request) or self._facilities.background.stopping:
+            if not entry.may_send(request) or self._context.background.stopping:
                 raise _Withdrawn
             self._note("action_sent", kind=request.kind, request_id=request.id)
 
@@ -143,10 +145,10 @@ class Runner:
             outcome = Outcome(Verdict.UNCLEAR if error.left else Verdict.DOWN, str(error))
         self._response = outcome.response
         self._note("action_answered", kind=request.kind, verdict=outcome.verdict.value, cause=outcome.cause or None)
-        entry.answered(request, outcome, settings, steady.now())
+        entry.answered(request, outcome, settings, clock.now())
 
     async def _look_up(self, request: Request) -> None:
-        settings, asked_at = self._settings, steady.now()
+        settings, asked_at = self._settings, clock.now()
         assert settings.lookup
         try:
             answer = await exchange(self._fill(settings.lookup, request), settings.timeout_s)
@@ -156,7 +158,7 @@ class Runner:
         if outcome.verdict is Verdict.DONE:
             self._response = outcome.response
         self._note("action_looked_up", kind=request.kind, verdict=outcome.verdict.value, cause=outcome.cause or None)
-        self._entry.looked_up(request, outcome, settings, asked_at, steady.now())
+        self._entry.looked_up(request, outcome, settings, asked_at, clock.now())
 
     async def _finish(self) -> bool:
         entry, state = self._entry, self._entry.describe()
@@ -164,7 +166,7 @@ class Runner:
             id = str(uuid5(UUID(entry.id), f"{entry.wishes} {entry.status}"))  # the same, should a crash repeat this
             content = {"bot": entry.bot, "call_id": entry.call_id, "caller": entry.caller, "action": state}
             try:
-                await self._facilities.outbox.queue(id, entry.bot, "action_settled", content)
+                await self._context.outbox.queue(id, entry.bot, "action_settled", content)
             except StoreFailed:
                 return False
             self._reported = state
@@ -189,7 +191,7 @@ class Runner:
         if not changed and not self._unwritable:
             return
         self._saved = snapshot = deepcopy(entry)
-        self._saving = self._facilities.store.run(lambda database: database.save(snapshot))
+        self._saving = self._context.store.run(lambda database: database.save(snapshot))
         self._saving.add_done_callback(lambda saving: self._on_saved(saving, snapshot))
         if self._noted != (entry.status, entry.flag):
             self._noted = entry.status, entry.flag

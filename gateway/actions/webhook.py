@@ -12,8 +12,8 @@ from typing import Any
 
 import structlog
 
-from gateway.actions import steady
-from gateway.actions.background import Background, doze
+from gateway.actions import clock
+from gateway.actions.background import Background, wait_at_most
 from gateway.actions.database import Delivery
 from gateway.actions.http import NoAnswer, exchange
 from gateway.actions.store import Store, StoreFailed
@@ -38,7 +38,7 @@ def signed(delivery: Delivery, webhook: Webhook, now: float) -> Message:
     return Message("POST", fill_url(webhook.url.get_secret_value(), {}), headers, body)
 
 
-class Courier:
+class WebhookSender:
     """A result goes first to the webhook that its call began with. A retry goes to the bot's latest."""
 
     def __init__(self, store: Store, background: Background) -> None:
@@ -51,7 +51,7 @@ class Courier:
         self._rested = asyncio.Event()
 
     async def start(self) -> None:
-        await self._store.run(lambda database: database.resume_deliveries(list(self._latest), steady.now()))
+        await self._store.run(lambda database: database.resume_deliveries(list(self._latest), clock.now()))
         for bot in self._latest:
             self._wake(bot)
 
@@ -59,7 +59,7 @@ class Courier:
         self._latest.update(webhooks)
 
     async def queue(self, id: str, bot: str, body: str, webhook: Webhook) -> None:
-        now = steady.now()
+        now = clock.now()
         delivery = Delivery(id, bot, body, now, now)
         if webhook is not self._latest[bot]:
             self._first_tries[id] = webhook
@@ -98,12 +98,12 @@ class Courier:
             if pause > 0 and not news.is_set():
                 self._at_work.discard(bot)
                 self._rested.set()
-                await doze(news, pause)
+                await wait_at_most(news, pause)
 
     async def _deliver_due(self, bot: str) -> float:
         """Returns the time until more is due."""
         waiting = await self._store.run(lambda database: database.next_deliveries(bot, AT_ONCE))
-        now = steady.now()
+        now = clock.now()
         due = [delivery for delivery in waiting if (delivery.due_at or 0) <= now]
         if not due or self._background.stopping:
             return (waiting[0].due_at or 0) - now if waiting else math.inf
@@ -122,7 +122,7 @@ class Courier:
             cause = str(error)
         if cause is None:
             return await self._store.run(lambda database: database.delivered(delivery.id))
-        now, deadline = steady.now(), delivery.queued_at + webhook.give_up_s
+        now, deadline = clock.now(), delivery.queued_at + webhook.give_up_s
         pause = min(webhook.retry_s * 2 ** min(delivery.tries, 30), LONGEST_PAUSE_S)
         due_at = min(now + pause, deadline) if now < deadline else None
         log.warning("webhook_failed" if due_at else "webhook_given_up", bot=delivery.bot, id=delivery.id, cause=cause)
@@ -133,10 +133,10 @@ class Courier:
 class Outbox:
     """A bot's, as it was configured when a call began."""
 
-    courier: Courier
+    sender: WebhookSender
     webhook: Webhook | None
 
     async def queue(self, id: str, bot: str, event: str, content: Mapping[str, Any]) -> None:
         """Returns once it is on disk. Raises `StoreFailed`."""
         if self.webhook:
-            await self.courier.queue(id, bot, json.dumps({"event": event, **content}, default=str), self.webhook)
+            await self.sender.queue(id, bot, json.dumps({"event": event, **content}, default=str), self.webhook)

@@ -16,7 +16,7 @@ LATE_STOP_S = 2  # after the caller's last word: some bots stop only for a trans
 
 
 @dataclass
-class Caller:
+class ScriptedCaller:
     phone: Phone
     line: Line
     suite: Suite

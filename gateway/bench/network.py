@@ -14,7 +14,7 @@ class Impairment:
     jitter_s: float
     dice: Random
 
-    def afflict(self, udp: UdpSocket) -> None:
+    def apply_to(self, udp: UdpSocket) -> None:
         """From now on each datagram that it writes is lost, or late by up to `jitter_s`."""
         write = udp.write
 

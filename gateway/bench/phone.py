@@ -133,7 +133,7 @@ async def dial(target: Uri, timeout_s: float = 30, options: DialOptions | None =
     try:
         with closing(PortPool(agent.address.host).open()) as sockets:
             if options.impairment:
-                options.impairment.afflict(sockets.rtp)
+                options.impairment.apply_to(sockets.rtp)
             domain = target.host if credentials else None  # a provider looks for its account there
             session = await agent.dial(target, sockets.port, user=options.user, domain=domain, timeout_s=timeout_s)
             assert session.media  # the answer to our offer

@@ -10,8 +10,9 @@ from itertools import count
 from random import Random
 
 from gateway.audio.sound import Audio
-from gateway.bench.caller import LATE_STOP_S, Caller
-from gateway.bench.inside import Inside
+from gateway.bench.caller import LATE_STOP_S, ScriptedCaller
+from gateway.bench.clients import GatewayClient, ServiceClient
+from gateway.bench.gateway_record import GatewayRecord
 from gateway.bench.line import Line
 from gateway.bench.network import Impairment
 from gateway.bench.phone import DialOptions, dial
@@ -20,7 +21,6 @@ from gateway.bench.state import Change, Row, plain
 from gateway.bench.stop import END_S, Prompt, Reaction
 from gateway.bench.suite import Suite
 from gateway.bench.trials import Conditions, Trial
-from gateway.bench.witnesses import Api, Records
 from gateway.errors import GatewayError
 from gateway.sip import Uri
 
@@ -38,7 +38,7 @@ class Played:
     """Filled in as the call goes on. Times are in seconds since the answer."""
 
     number: str
-    caller: Caller | None = None
+    caller: ScriptedCaller | None = None
     answered_at: float = 0  # Unix seconds
     prompt_at: float = 0
     cue_at: float | None = None
@@ -46,13 +46,17 @@ class Played:
     reaction: Reaction = Reaction()  # noqa: RUF009 - frozen
     continued: bool = False
     change: Change | None = None
-    inside: Inside | None = None
+    gateway_record: GatewayRecord | None = None
     error: str | None = None
 
 
 class Player:
     def __init__(
-        self, suite: Suite, api: Api | None = None, records: Records | None = None, trunk: DialOptions | None = None
+        self,
+        suite: Suite,
+        api: GatewayClient | None = None,
+        records: ServiceClient | None = None,
+        trunk: DialOptions | None = None,
     ) -> None:
         """Each call comes from a number of its own, unless `trunk` names a user."""
         self._trunk = trunk or DialOptions(user="")
@@ -65,8 +69,8 @@ class Player:
         async with self._call(target, played := Played(next(self._numbers)), Conditions(), None, "") as caller:
             began = await caller.lead_up(turns)
             await caller.hear_out()
-        inside = await self._ask_gateway(played, caller)
-        text = " ".join(inside.said(played.answered_at + began)) if inside else None
+        gateway_record = await self._ask_gateway(played, caller)
+        text = " ".join(gateway_record.said(played.answered_at + began)) if gateway_record else None
         return Rehearsal(Prompt(caller.heard.between(began, caller.phone.now)), text or None)
 
     async def play(self, target: Uri, trial: Trial, clips: Clips, rehearsal: Rehearsal | GatewayError) -> Played:
@@ -77,7 +81,7 @@ class Player:
             moment = _moment(trial, rehearsal)
             async with self._call(target, played, trial.conditions, clips.background, trial.seed) as caller:
                 before = await self._act(caller, played, trial, clips, rehearsal.prompt, moment)
-            played.inside = await self._ask_gateway(played, caller)
+            played.gateway_record = await self._ask_gateway(played, caller)
             _check_prompt(trial, rehearsal, played)
             if self._records:
                 await asyncio.sleep(self._records.service.settle_s)
@@ -87,7 +91,7 @@ class Player:
         return played
 
     async def _act(
-        self, caller: Caller, played: Played, trial: Trial, clips: Clips, prompt: Prompt, moment: float
+        self, caller: ScriptedCaller, played: Played, trial: Trial, clips: Clips, prompt: Prompt, moment: float
     ) -> list[Row]:
         """Returns the caller's records as they were when the prompt began."""
         phone, case, should_stop = caller.phone, trial.case, trial.case.expected.tts_should_stop
@@ -112,21 +116,21 @@ class Player:
     @asynccontextmanager
     async def _call(
         self, target: Uri, played: Played, conditions: Conditions, background: Audio | None, seed: str
-    ) -> AsyncIterator[Caller]:
+    ) -> AsyncIterator[ScriptedCaller]:
         network = Impairment(conditions.loss, conditions.jitter_ms / 1000, Random(seed))
         options = replace(self._trunk, user=self._trunk.user or played.number, impairment=network)
         async with dial(target, options=options) as phone:
             played.answered_at = time.time()
-            played.caller = Caller(phone, Line(phone, conditions.echo_db, background), self._suite)
+            played.caller = ScriptedCaller(phone, Line(phone, conditions.echo_db, background), self._suite)
             yield played.caller
 
     async def _list(self, number: str) -> list[Row]:
         return await self._records.of(number) if self._records else []
 
-    async def _ask_gateway(self, played: Played, caller: Caller) -> Inside | None:
+    async def _ask_gateway(self, played: Played, caller: ScriptedCaller) -> GatewayRecord | None:
         if self._api is None:
             return None
-        return Inside(await self._api.record(caller.phone.session.call_id), played.answered_at)
+        return GatewayRecord(await self._api.record(caller.phone.session.call_id), played.answered_at)
 
 
 def _moment(trial: Trial, rehearsal: Rehearsal) -> float:
@@ -147,7 +151,7 @@ def _moment(trial: Trial, rehearsal: Rehearsal) -> float:
 
 def _check_prompt(trial: Trial, rehearsal: Rehearsal, played: Played) -> None:
     """A bot that has misheard a turn says something else, and the case has then not been tested."""
-    if trial.case.robot_utterance and rehearsal.text and played.inside:
-        heard = "".join(played.inside.said(played.answered_at + played.prompt_at)[:1])
+    if trial.case.robot_utterance and rehearsal.text and played.gateway_record:
+        heard = "".join(played.gateway_record.said(played.answered_at + played.prompt_at)[:1])
         if plain(heard) not in plain(rehearsal.text) and plain(trial.case.robot_utterance) not in plain(heard):
             raise GatewayError(f'the turns led to "{heard}", not to robot_utterance')

@@ -1,6 +1,6 @@
 """From what happened in a call to its record."""
 
-from gateway.bench.inside import DETECTIONS
+from gateway.bench.gateway_record import DETECTIONS
 from gateway.bench.play import Played
 from gateway.bench.results import Result
 from gateway.bench.suite import Case
@@ -28,10 +28,10 @@ def score(trial: Trial, played: Played, source: str | None) -> Result:
         except GatewayError as error:  # the service's records are not as the suite declares them
             fields["error"] = str(error)
     result = Result.model_validate(fields)
-    if not played.inside:
+    if not played.gateway_record:
         return result
-    evidence = {"transcript": played.inside.transcript} | (
-        {"timeline": played.inside.timeline} if result.faults else {}
+    evidence = {"transcript": played.gateway_record.transcript} | (
+        {"timeline": played.gateway_record.timeline} if result.faults else {}
     )
     return result.model_copy(update=evidence)
 
@@ -42,7 +42,11 @@ def _times(played: Played) -> dict[str, object]:
 
     def inner(*names: str) -> float | None:
         since = played.answered_at + (played.prompt_at if played.cue_at is None else played.cue_at)
-        at = played.inside.first(names, since, played.answered_at + played.then_at) if played.inside else None
+        at = (
+            played.gateway_record.first(names, since, played.answered_at + played.then_at)
+            if played.gateway_record
+            else None
+        )
         return at and round(at, 4)
 
     return {
@@ -70,7 +74,7 @@ def _state(case: Case, played: Played) -> dict[str, object]:
         fields = {"actual_action": change.action(case), "state_recovered": not faults}
         if case.category == "explicit_stop" and expected.verb in ("NONE", "CANCEL"):
             fields["action_after_stop"] = bool(change.after) and change.verb(case) != expected.verb
-        if played.inside and played.inside.has_ledger:
-            problems += (disagreements := list(played.inside.disagreements(change.service, change.after)))
+        if played.gateway_record and played.gateway_record.has_ledger:
+            problems += (disagreements := list(played.gateway_record.disagreements(change.service, change.after)))
             fields["disagreement"] = bool(disagreements)
     return fields | {"problems": [f"{problem[0].upper()}{problem[1:]}." for problem in problems]}

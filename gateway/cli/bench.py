@@ -19,6 +19,7 @@ from rich.text import Text
 
 from gateway import example
 from gateway.bench.child import started_gateway
+from gateway.bench.clients import GatewayClient, ServiceClient
 from gateway.bench.loading import load_suite
 from gateway.bench.phone import DialOptions
 from gateway.bench.play import Player
@@ -26,7 +27,6 @@ from gateway.bench.results import Result, ResultWriter, conclude, read_results
 from gateway.bench.run import Run
 from gateway.bench.suite import Suite
 from gateway.bench.trials import plan
-from gateway.bench.witnesses import Api, Records
 from gateway.cli.call import Srtp, parse_uri, proxy_uri
 from gateway.config import BargeIn, load
 from gateway.errors import GatewayError
@@ -110,7 +110,10 @@ def bench(
         await prepare(run, sounds)
         async with AsyncExitStack() as stack:
             if isinstance(subject, Uri):
-                uri, player = subject, await stack.enter_async_context(witnessed(cases, service, api, api_token, trunk))
+                uri, player = (
+                    subject,
+                    await stack.enter_async_context(open_player(cases, service, api, api_token, trunk)),
+                )
             else:
                 variants = {subject.name: subject.barge_in}
                 uris, player = await stack.enter_async_context(subject.started(cases, service, variants))
@@ -168,12 +171,14 @@ class OwnBot:
                 environment["BOOKING_URL"] = service.rstrip("/")
             console.print("Starting the gateway...", style="dim")
             gateway = await stack.enter_async_context(started_gateway(self.config, self.name, variants, environment))
-            player = await stack.enter_async_context(witnessed(suite, service if suite.service else None, gateway.api))
+            player = await stack.enter_async_context(
+                open_player(suite, service if suite.service else None, gateway.api)
+            )
             yield [gateway.uri(name) for name in variants], player
 
 
 @asynccontextmanager
-async def witnessed(
+async def open_player(
     suite: Suite, service: str | None, api_url: str | None, token: str | None = None, trunk: DialOptions | None = None
 ) -> AsyncIterator[Player]:
     """Tries the service and the API once, so that a wrong address shows before the calls."""
@@ -182,11 +187,11 @@ async def witnessed(
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(HTTP_TIMEOUT_S)) as http:
         api = records = None
         if api_url:
-            await (api := Api(http, api_url, token)).look_up("none")
+            await (api := GatewayClient(http, api_url, token)).look_up("none")
         if suite.service and (url := service or suite.service.url):
             if trunk and trunk.user:
                 raise GatewayError("--user: calls from one number cannot be told apart in the service's records")
-            await (records := Records(http, suite.service, url)).of(suite.number_prefix)
+            await (records := ServiceClient(http, suite.service, url)).of(suite.number_prefix)
         elif any(case.expected.backend_action or case.expected.values for case in suite.cases):
             console.print("Without a business service (--service), the state is not judged.", style="yellow")
         yield Player(suite, api, records, trunk)

@@ -84,7 +84,7 @@ def show(
     with _opened(config, data_dir) as folder:
         if (record := next(search(folder, Filter(call_id=call_id)), None)) is None:
             raise GatewayError(f"no call with the id `{call_id}` is kept in {folder}")
-    typer.echo(json.dumps(record, indent=2) if as_json else "\n".join(map(_safe, _story(record, folder))))
+    typer.echo(json.dumps(record, indent=2) if as_json else "\n".join(map(_safe, _record_lines(record, folder))))
 
 
 @calls.command()
@@ -146,7 +146,7 @@ def _opened(config: Path | None, data_dir: Path | None) -> Iterator[Path]:
         raise GatewayError(f"data_dir: cannot use {error.filename or folder}: {error.strerror}") from error
 
 
-def _survey(folder: Path, wanted: Filter) -> erasure.Holdings:
+def _survey(folder: Path, wanted: Filter) -> erasure.StoredData:
     held = erasure.survey(folder, wanted)
     if wanted.caller and len(held.countries) > 1:
         found = _safe(", ".join(sorted(held.spellings)))
@@ -180,7 +180,7 @@ def _row(record: Record, folder: Path) -> list[str]:
     return [_started(record), _clock(record.get("duration_s", 0)), *about, audio, record["call_id"]]
 
 
-def _story(record: Record, folder: Path) -> Iterator[str]:
+def _record_lines(record: Record, folder: Path) -> Iterator[str]:
     facts = {key: record.get(key) for key in _SHOWN}
     facts |= {"started": f"{_started(record)} UTC", "length": _clock(record.get("duration_s", 0))}
     facts["recording"] = record.get("recording") and str(recording_of(record, folder) or "no longer kept")

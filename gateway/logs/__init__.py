@@ -11,7 +11,7 @@ from typing import TextIO
 
 import structlog
 
-from gateway.logs.discretion import traceback_without_messages, withhold
+from gateway.logs.redaction import traceback_without_messages, withhold
 
 BACKLOG = 10_000
 FLUSH_S = 1

@@ -12,7 +12,7 @@ _COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-5
 
 
 @dataclass(frozen=True)
-class Caller:
+class CallerId:
     plain: str  # without its URI and its punctuation
     country: str | None = None
     national: str | None = None  # without the country code and the trunk prefix
@@ -26,20 +26,20 @@ class Caller:
     def certain_country(self) -> str | None:
         return None if self.is_bare else self.country
 
-    def is_same(self, other: "Caller") -> bool:
+    def is_same(self, other: "CallerId") -> bool:
         if self.national is None or other.national is None:
             return self.plain == other.plain
         if self.national == other.national and (self.country == other.country or not (self.country and other.country)):
             return True
         return self._lacks_the_country_of(other) or other._lacks_the_country_of(self)
 
-    def _lacks_the_country_of(self, other: "Caller") -> bool:
+    def _lacks_the_country_of(self, other: "CallerId") -> bool:
         """As 212 555 0100 does of +1 212 555 0100, and of 1 212 555 0100."""
         return self.is_bare and self.plain == other.national and (not other.is_bare or other.country == "1")
 
 
 @lru_cache(4096)
-def read_caller(text: str) -> Caller:
+def read_caller(text: str) -> CallerId:
     # A number that was copied from an address book comes with invisible direction marks.
     text = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf").strip()
     if address := re.search(r"<([^>]*)>", text):
@@ -47,13 +47,13 @@ def read_caller(text: str) -> Caller:
     user = unquote(re.split(r"[@;]", re.sub(r"(?i)^(sips?|tel):", "", text))[0])
     number = re.sub(r"[\s()./\u2010-\u2015\u2212-]", "", user)
     if not re.fullmatch(r"\+?[0-9]+", number):
-        return Caller(user.casefold())
+        return CallerId(user.casefold())
     if len(number.lstrip("+0")) < SHORTEST:
-        return Caller(number)
+        return CallerId(number)
     # 011 leads abroad from North America, but a shorter number that begins so is a national one elsewhere.
     prefix = re.match(r"\+0*|00+|011(?=[1-9]\d{9})|", number)
     assert prefix
     digits = number[prefix.end() :]
     if not (country := _COUNTRY.match(digits)) or digits.startswith("0"):
-        return Caller(number, None, digits.lstrip("0"))
-    return Caller(number, country[0], digits[country.end() :].lstrip("0"))
+        return CallerId(number, None, digits.lstrip("0"))
+    return CallerId(number, country[0], digits[country.end() :].lstrip("0"))

@@ -24,7 +24,7 @@ _OBSTACLES = {
 
 
 @dataclass
-class Holdings:
+class StoredData:
     """What is kept of somebody."""
 
     data_dir: Path
@@ -46,8 +46,8 @@ class Holdings:
         return {country for one in self.spellings if (country := read_caller(one).certain_country)}
 
 
-def survey(data_dir: Path, wanted: Filter) -> Holdings:
-    held = Holdings(data_dir)
+def survey(data_dir: Path, wanted: Filter) -> StoredData:
+    held = StoredData(data_dir)
 
     def is_theirs(about: Record | None) -> bool:
         if about is None or not wanted.names(about):
@@ -73,7 +73,7 @@ def survey(data_dir: Path, wanted: Filter) -> Holdings:
     return held
 
 
-def erase(held: Holdings) -> tuple[Counter[str], list[str]]:
+def erase(held: StoredData) -> tuple[Counter[str], list[str]]:
     """Returns what has gone, and what is left and why. The recordings go first, which makes room on a full disk."""
     gone, left, journal = Counter[str](), list(held.unread), Journal(held.data_dir)
     for path in held.recordings:

@@ -79,10 +79,10 @@ class Journal:
                 file.truncate(size)
                 raise
 
-    def newest_first(self, containing: bytes = b"", breathe: Callable[[], None] = lambda: None) -> Iterator[Record]:
-        """Reads no further than it is asked to, and calls `breathe` after each block."""
+    def newest_first(self, containing: bytes = b"", yield_gil: Callable[[], None] = lambda: None) -> Iterator[Record]:
+        """Reads no further than it is asked to, and calls `yield_gil` after each block."""
         for path in reversed(self.files()):
-            lines = lines_backwards(path, breathe)
+            lines = lines_backwards(path, yield_gil)
             yield from filter(None, (decode(line) for line in lines if containing in line))
 
     def remove(self, path: Path, lines: Container[bytes]) -> None:
@@ -133,7 +133,7 @@ class Journal:
             os.close(folder)
 
 
-def lines_backwards(path: Path, breathe: Callable[[], None] = lambda: None) -> Iterator[bytes]:
+def lines_backwards(path: Path, yield_gil: Callable[[], None] = lambda: None) -> Iterator[bytes]:
     with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:  # it may just have expired
         end, rest = file.seek(0, os.SEEK_END), b""
         while end:
@@ -141,7 +141,7 @@ def lines_backwards(path: Path, breathe: Callable[[], None] = lambda: None) -> I
             rest, *lines = (os.pread(file.fileno(), end - start, start) + rest).split(b"\n")
             yield from filter(None, reversed(lines))
             end = start
-            breathe()
+            yield_gil()
         if rest:
             yield rest
 

@@ -35,11 +35,11 @@ class Swept:
         return bool(record["started_at"] >= self.before)
 
 
-def sweep(data_dir: Path, settings: Records, now: float, breathe: Callable[[], None] = lambda: None) -> Swept:
+def sweep(data_dir: Path, settings: Records, now: float, yield_gil: Callable[[], None] = lambda: None) -> Swept:
     swept = Swept()
     if days := settings.keep_recordings_days or settings.keep_days:
         with noting(swept.failures, "the recordings"):
-            _sweep_recordings(data_dir, _midnight(now, days), swept, breathe)
+            _sweep_recordings(data_dir, _midnight(now, days), swept, yield_gil)
     if days := settings.keep_days:
         swept.before = _midnight(now, days)
         with noting(swept.failures, "the records"):
@@ -47,7 +47,7 @@ def sweep(data_dir: Path, settings: Records, now: float, breathe: Callable[[], N
         with noting(swept.failures, "the ledger"):
             for folder in ledgers_in(data_dir):
                 with noting(swept.failures, folder / FILE_NAME), closing(Purge(folder)) as ledger:
-                    swept.counts["ledger_rows"] += ledger.expire(swept.before, breathe)
+                    swept.counts["ledger_rows"] += ledger.expire(swept.before, yield_gil)
     return swept
 
 
@@ -55,14 +55,14 @@ def _midnight(now: float, days_ago: int) -> float:
     return (now // DAY_S - days_ago) * DAY_S
 
 
-def _sweep_recordings(data_dir: Path, before: float, swept: Swept, breathe: Callable[[], None]) -> None:
+def _sweep_recordings(data_dir: Path, before: float, swept: Swept, yield_gil: Callable[[], None]) -> None:
     for day, folder in recording_days(data_dir).items():
         if day < day_of(before):
             for path in recordings_in(folder):
                 with noting(swept.failures, path):
                     path.unlink(missing_ok=True)
                     swept.counts["recordings"] += 1
-                breathe()
+                yield_gil()
             if not any(folder.iterdir()):  # what somebody else has put there stays
                 folder.rmdir()
 

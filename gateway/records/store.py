@@ -23,10 +23,10 @@ from gateway.records.tombstones import Tombstones
 BACKLOG = 1000
 REMEMBERED = 200
 RETRY_S = 2
-BREATH_S = 0.001
+YIELD_S = 0.001
 FIRST_SWEEP_S = 2  # by then a gateway that has been given another's data_dir has stopped
 SWEEP_S = 3600
-SWEEPS_OF_DOUBT = 24  # a forward step of the wall clock must stand for so long before it deletes anything
+CLOCK_STEP_SWEEPS = 24  # a forward step of the wall clock must stand for so long before it deletes anything
 
 log = structlog.get_logger()
 
@@ -46,18 +46,18 @@ class RecordStore:
         self._writer, self._reader = ThreadPoolExecutor(1, "records"), ThreadPoolExecutor(1, "records-reader")
         self._recent: deque[Record] = deque(maxlen=REMEMBERED)
         self._unsaved: dict[int, Record] = {}  # by identity; only the writer takes from it
-        self._chores: list[asyncio.Task[None]] = []
+        self._tasks: list[asyncio.Task[None]] = []
         self._closed = False
 
     async def __aenter__(self) -> Self:
-        self._chores.append(asyncio.create_task(self._retry()))
+        self._tasks.append(asyncio.create_task(self._retry()))
         if self._settings.keep_days or self._settings.keep_recordings_days:
-            self._chores.append(asyncio.create_task(self._sweep()))
+            self._tasks.append(asyncio.create_task(self._sweep()))
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for chore in self._chores:
-            chore.cancel()
+        for task in self._tasks:
+            task.cancel()
         try:
             if self._unsaved and (cause := await self._write()):
                 log.error("records_lost", count=len(self._unsaved), cause=cause)
@@ -104,7 +104,7 @@ class RecordStore:
         """The latest call with this id, however old."""
 
         def search() -> Record | None:
-            candidates = self._journal.newest_first(encode(call_id), self._breathe)
+            candidates = self._journal.newest_first(encode(call_id), self._yield_gil)
             return next((record for record in candidates if record["call_id"] == call_id), None)
 
         return self.recent(call_id) or await asyncio.wrap_future(self._reader.submit(search))
@@ -112,7 +112,7 @@ class RecordStore:
     async def latest(self, count: int) -> list[Record]:
         """Newest first."""
         unsaved, count = list(self._unsaved.copy().values())[::-1], max(count, 0)
-        reading = self._reader.submit(lambda: list(islice(self._journal.newest_first(b"", self._breathe), count)))
+        reading = self._reader.submit(lambda: list(islice(self._journal.newest_first(b"", self._yield_gil), count)))
         saved = await asyncio.wrap_future(reading)
         meanwhile = {(record["call_id"], record["started_at"]) for record in saved}
         return [*(one for one in unsaved if (one["call_id"], one["started_at"]) not in meanwhile), *saved][:count]
@@ -128,12 +128,12 @@ class RecordStore:
                 log.info("records_caught_up", count=count)
 
     async def _sweep(self) -> None:
-        offsets = deque([time.time() - time.monotonic()], SWEEPS_OF_DOUBT + 1)
+        offsets = deque([time.time() - time.monotonic()], CLOCK_STEP_SWEEPS + 1)
         await asyncio.sleep(FIRST_SWEEP_S)
         while True:
             offsets.append(time.time() - time.monotonic())
             now = time.monotonic() + min(offsets)
-            swept = await asyncio.to_thread(sweep, self._data_dir, self._settings, now, self._breathe)
+            swept = await asyncio.to_thread(sweep, self._data_dir, self._settings, now, self._yield_gil)
             self._recent = deque(filter(swept.spares, self._recent), REMEMBERED)
             if any(swept.counts.values()):
                 log.info("records_expired", **swept.counts)
@@ -162,8 +162,8 @@ class RecordStore:
         if failures:
             raise failures[max(failures)]
 
-    def _breathe(self) -> None:
+    def _yield_gil(self) -> None:
         """A busy thread would make the media clock wait for the interpreter after each of its system calls."""
         if self._closed:
             raise CancelledError
-        time.sleep(BREATH_S)
+        time.sleep(YIELD_S)

@@ -13,13 +13,13 @@ BACKLOG = 10_000
 FLUSH_S = 1
 
 
-class _Outlet(io.RawIOBase):
+class _NonBlockingOutput(io.RawIOBase):
     """Its thread writes to the descriptor itself. Stuck in `sys.stdout`, it would hold a lock that the exit needs."""
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._chunks: queue.Queue[bytes | None] = queue.Queue(BACKLOG)
-        self._writer = threading.Thread(target=self._pour, name="output", daemon=True)
+        self._writer = threading.Thread(target=self._write_queued, name="output", daemon=True)
         self._writer.start()
 
     def writable(self) -> bool:
@@ -43,7 +43,7 @@ class _Outlet(io.RawIOBase):
                 self._writer.join(FLUSH_S)
         super().close()
 
-    def _pour(self) -> None:
+    def _write_queued(self) -> None:
         while (chunk := self._chunks.get()) is not None:
             with suppress(OSError):  # the reader has left, or the disk is full
                 while chunk:
@@ -55,7 +55,7 @@ def output_that_never_blocks() -> Iterator[None]:
     with ExitStack() as stack:
         for stream, redirect in ((sys.stdout, redirect_stdout), (sys.stderr, redirect_stderr)):
             with suppress(AttributeError, io.UnsupportedOperation):  # it is closed, or is no file
-                outlet: Any = stack.enter_context(closing(_Outlet(stream.fileno())))
+                outlet: Any = stack.enter_context(closing(_NonBlockingOutput(stream.fileno())))
                 text = io.TextIOWrapper(outlet, stream.encoding, "backslashreplace", write_through=True)
                 stack.enter_context(redirect(text))
         yield

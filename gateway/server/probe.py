@@ -40,11 +40,11 @@ class _Probe(NamedTuple):
 async def probe(config: Config) -> AsyncIterator[Finding]:
     """In the order of the configuration. Local models are not loaded, and nothing is stored."""
     async with AsyncExitStack() as stack:
-        web, speech, room = WebClient(), LocalSpeech(config.speech), asyncio.Semaphore(AT_ONCE)
+        web, speech, slots = WebClient(), LocalSpeech(config.speech), asyncio.Semaphore(AT_ONCE)
         stack.push_async_callback(web.close)
         ledger = await stack.enter_async_context(Ledger(Path(stack.enter_context(TemporaryDirectory())), config.bots))
         tries = [
-            asyncio.create_task(_try(name, each, room))
+            asyncio.create_task(_try(name, each, slots))
             for name, settings in config.bots.items()
             for each in _probes(name, ReadyBot(settings, speech, web), ledger, web)
         ]
@@ -71,9 +71,9 @@ def _probes(name: str, bot: ReadyBot, ledger: Ledger, web: WebClient) -> Iterato
         yield _Probe("tts", settings.tts.type, partial(bot.synthesizer.synthesize, "OK.", TELEPHONE_RATE))
 
 
-async def _try(bot: str, probe: _Probe, room: asyncio.Semaphore) -> Finding:
+async def _try(bot: str, probe: _Probe, slots: asyncio.Semaphore) -> Finding:
     failure, clock = None, asyncio.get_running_loop().time
-    async with room:
+    async with slots:
         began = clock()
         try:
             async with asyncio.timeout(LIMIT_S):

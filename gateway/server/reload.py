@@ -99,17 +99,17 @@ class Reloader:
         self._speech.forget_new_models()  # those of a file that was refused
         with _sharing_the_gil():
             for name, settings in config.bots.items():
-                with _blaming(name):
+                with _naming_bot(name):
                     bots[name] = await in_daemon_thread(partial(ReadyBot, settings, self._speech, self._web))
         await self._speech.start()
         for name, bot in bots.items():
-            with _blaming(name):
+            with _naming_bot(name):
                 await bot.warm()
         return bots
 
 
 @contextmanager
-def _blaming(bot: str) -> Iterator[None]:
+def _naming_bot(bot: str) -> Iterator[None]:
     try:
         yield
     except GatewayError as error:

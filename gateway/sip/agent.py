@@ -8,7 +8,7 @@ from typing import Self
 
 from gateway.net import Address
 from gateway.sip.core import Core
-from gateway.sip.dialling import Order
+from gateway.sip.dialling import DialArguments
 from gateway.sip.digest import Credentials
 from gateway.sip.dispatch import Dispatcher
 from gateway.sip.errors import CallFailed, TransportError
@@ -92,14 +92,14 @@ class UserAgent:
             target = replace(target, userinfo=target.userinfo.partition(":")[0])  # a password is never sent
         domain = Uri.parse(str(Uri("sip", "", domain))).host if domain else None
         proxy = proxy or self._core.options.proxy
-        order = Order(target, rtp_port, user, domain, extra_fields(headers), credentials, proxy, call_id)
+        arguments = DialArguments(target, rtp_port, user, domain, extra_fields(headers), credentials, proxy, call_id)
         dialling = session = None
         try:
             async with asyncio.timeout(timeout_s):
                 hops = await self._core.first_hops(target, proxy)
                 if self._dispatcher.closing:
                     raise TransportError("the user agent is closed")
-                dialling = self._calls.dial(order, hops)
+                dialling = self._calls.dial(arguments, hops)
                 session = await dialling.answered
         except TransportError as error:
             raise CallFailed(f"call to {target} failed: {error}") from error

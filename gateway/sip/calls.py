@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from functools import partial
 
 from gateway.sip.core import Core
-from gateway.sip.dialling import Dialling, Diallings, EarlyDialog, Order
+from gateway.sip.dialling import DialArguments, Dialling, Diallings, EarlyDialog
 from gateway.sip.dialog import DialogId
 from gateway.sip.hop import Hop
 from gateway.sip.invitation import Invitation
@@ -55,8 +55,8 @@ class CallTable:
         self.invitations[invitation.dialog_id] = invitation
         return invitation
 
-    def dial(self, order: Order, hops: Sequence[Hop]) -> Dialling:
-        return Dialling(self._core, order, hops, self.diallings, self._add)
+    def dial(self, arguments: DialArguments, hops: Sequence[Hop]) -> Dialling:
+        return Dialling(self._core, arguments, hops, self.diallings, self._add)
 
     def end_all(self) -> None:
         for invitation in list(self.invitations.values()):

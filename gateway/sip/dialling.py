@@ -30,7 +30,7 @@ _BAD_ANSWER = (NotAcceptable, ParseError, UnsupportedMediaType)
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class DialArguments:
     """The arguments of `UserAgent.dial`."""
 
     target: Uri
@@ -81,21 +81,26 @@ class Dialling:
     """Sends the INVITE. It outlives `answered`, as a late or forked 2xx still needs its ACK and a BYE."""
 
     def __init__(
-        self, core: Core, order: Order, hops: Sequence[Hop], table: Diallings, on_session: Callable[[Session], None]
+        self,
+        core: Core,
+        arguments: DialArguments,
+        hops: Sequence[Hop],
+        table: Diallings,
+        on_session: Callable[[Session], None],
     ) -> None:
         self.answered: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
         self.peer: Hop | None = None  # once it has responded
-        self._core, self._order, self._table, self._on_session = core, order, table, on_session
-        self._call_id, self._tag, self._sequence = order.call_id or secrets.token_hex(12), secrets.token_hex(8), 0
-        self._domain = order.domain
-        self._negotiator = Negotiator(Address("", order.rtp_port), core.options.codecs, core.options.srtp)
+        self._core, self._arguments, self._table, self._on_session = core, arguments, table, on_session
+        self._call_id, self._tag, self._sequence = arguments.call_id or secrets.token_hex(12), secrets.token_hex(8), 0
+        self._domain = arguments.domain
+        self._negotiator = Negotiator(Address("", arguments.rtp_port), core.options.codecs, core.options.srtp)
         self._encrypt = core.options.srtp == "optional"
         self._timer = core.session_timer()
         self._forks: dict[str, EarlyDialog] = {}  # by remote tag
         self._acks: dict[str, Callable[[], None]] = {}
         self._session: Session | None = None
         table.pending.add(self)
-        self._exchange = Exchange(core, self._build, self._on_response, order.credentials)
+        self._exchange = Exchange(core, self._build, self._on_response, arguments.credentials)
         self._exchange.start(hops)
 
     def abandon(self) -> None:
@@ -107,23 +112,26 @@ class Dialling:
 
     def fail(self, cause: str, status: int | None = None, reason: FailureReason | None = None) -> None:
         if not self.answered.done():
-            self.answered.set_exception(CallFailed(f"call to {self._order.target} failed: {cause}", status, reason))
+            self.answered.set_exception(CallFailed(f"call to {self._arguments.target} failed: {cause}", status, reason))
         self._exchange.cancel()
 
     def _build(self, local: Hop) -> Request:
-        order, target = self._order, self._order.target
+        arguments, target = self._arguments, self._arguments.target
         self._sequence += 1
         self._forget_early_dialogs()
         self._forks.clear()
         self._domain = self._domain or local.address.host
         media_host = self._core.transport.media_host_towards(self._exchange.hop, local)
-        self._negotiator.rtp = Address(media_host, order.rtp_port)
+        self._negotiator.rtp = Address(media_host, arguments.rtp_port)
         secure = target.scheme == "sips"
         fields = (
             ("Via", str(new_via(local))),
             MAX_FORWARDS,
-            *route_through(order.proxy),
-            ("From", f"<{Uri('sips' if secure else 'sip', escape_user(order.user), self._domain)}>;tag={self._tag}"),
+            *route_through(arguments.proxy),
+            (
+                "From",
+                f"<{Uri('sips' if secure else 'sip', escape_user(arguments.user), self._domain)}>;tag={self._tag}",
+            ),
             ("To", f"<{Uri(target.scheme, target.userinfo, target.host, target.port)}>"),
             ("Call-ID", self._call_id),
             ("CSeq", f"{self._sequence} INVITE"),
@@ -132,7 +140,7 @@ class Dialling:
             SUPPORTED,
             *self._timer.ask(),
             ("User-Agent", PRODUCT),
-            *order.headers,
+            *arguments.headers,
             CONTENT_TYPE,
         )
         offer = self._negotiator.offer(self._encrypt)
@@ -168,9 +176,11 @@ class Dialling:
         return refusal.status == 422 and self._timer.raise_minimum(refusal)
 
     def _fork(self, response: Response) -> EarlyDialog:
-        exchange, order = self._exchange, self._order
+        exchange, arguments = self._exchange, self._arguments
         dialog = Dialog.as_caller(exchange.request, response)
-        channel = Channel(self._core, dialog, exchange.hop, "", order.credentials, proxied=order.proxy is not None)
+        channel = Channel(
+            self._core, dialog, exchange.hop, "", arguments.credentials, proxied=arguments.proxy is not None
+        )
         return EarlyDialog(channel, copy(self._negotiator))
 
     def _on_provisional(self, response: Response) -> None:

@@ -15,10 +15,10 @@ from gateway.config.speech import Speech
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.jobs import Overloaded
+from gateway.speech.load import objection
 from gateway.speech.memo import AudioMemo
 from gateway.speech.models import DEFAULT_VOICE, DEFAULT_WHISPER, voice_file, whisper_folder
 from gateway.speech.pool import Pool
-from gateway.speech.strain import objection
 from gateway.speech.worker import Engine, Worker
 from gateway.threads import in_daemon_thread
 

@@ -10,7 +10,7 @@ import structlog
 
 from gateway.speech.interface import SpeechError
 from gateway.speech.jobs import Job, Jobs
-from gateway.speech.strain import Load, Strain
+from gateway.speech.load import LoadMeter, PoolLoad
 from gateway.speech.worker import Engine, Worker, WorkerLost
 
 log = structlog.get_logger()
@@ -30,9 +30,9 @@ class Pool:
         self.workers: set[Worker] = set()  # those that are warm
         self._cores = cores or asyncio.Semaphore(size)
         self._engines: list[Engine] = []
-        self._jobs, self._strain = Jobs(max_waiting), Strain(size)
+        self._jobs, self._meter = Jobs(max_waiting), LoadMeter(size)
         self._running: dict[Job, float] = {}
-        self._keepers: list[asyncio.Task[None]] = []
+        self._supervisors: list[asyncio.Task[None]] = []
         self._hung: dict[int, str] = {}  # by place in the pool, until that is filled again
         self._latest_hang = (0.0, "")
         self._cannot_start: str | None = None
@@ -51,20 +51,22 @@ class Pool:
         return len(self._jobs) + len(self._running) >= len(self.workers) or self._cores.locked()
 
     @property
-    def load(self) -> Load:
-        return self._strain.load(time.monotonic(), list(self._running.values()), len(self._jobs))
+    def load(self) -> PoolLoad:
+        return self._meter.load(time.monotonic(), list(self._running.values()), len(self._jobs))
 
     async def start(self, engines: Sequence[Engine]) -> None:
         """Returns once every worker has these engines too. If it fails, `unload` them."""
         if self._closed:
             raise SpeechError("the speech engines were closed")
-        if self._keepers:
+        if self._supervisors:
             for engine in engines:
                 await self._add(engine)
         elif engines:
             self._engines = list(engines)
             warm = [asyncio.get_running_loop().create_future() for _ in range(self.size)]
-            self._keepers = [asyncio.create_task(self._keep(place, signal)) for place, signal in enumerate(warm)]
+            self._supervisors = [
+                asyncio.create_task(self._supervise(place, signal)) for place, signal in enumerate(warm)
+            ]
             await asyncio.gather(*warm)
 
     async def unload(self, engines: Sequence[Engine]) -> None:
@@ -72,7 +74,7 @@ class Pool:
         if not self._engines:
             await self._stop()
         for worker in list(self.workers) if engines else ():
-            async with worker.attention:
+            async with worker.lock:
                 with suppress(WorkerLost):
                     await worker.unload(engines)
         self._jobs.news.set()
@@ -81,7 +83,7 @@ class Pool:
         self, engine: Engine, *arguments: Any, limit_s: float, wait_s: float | None = None, urgent: bool = False
     ) -> Any:
         """A job is dropped when it has waited for `wait_s`. One that runs for `limit_s` has hung its worker."""
-        if not self._keepers:
+        if not self._supervisors:
             raise SpeechError("the speech engines are not running")
         return await self._jobs.submit(Job(engine, arguments, limit_s, urgent), wait_s)
 
@@ -90,12 +92,12 @@ class Pool:
         await self._stop()
 
     async def _stop(self) -> None:
-        keepers, self._keepers = self._keepers, []
+        supervisors, self._supervisors = self._supervisors, []
         self._jobs.fail_all(SpeechError("the speech engines were closed"))
-        for keeper in keepers:
-            keeper.cancel()
-        if keepers:
-            await asyncio.wait(keepers)
+        for supervisor in supervisors:
+            supervisor.cancel()
+        if supervisors:
+            await asyncio.wait(supervisors)
         self._hung, self._cannot_start = {}, None  # no replacement will come to clear them
 
     async def _add(self, engine: Engine) -> None:
@@ -105,17 +107,17 @@ class Pool:
                 raise SpeechError(self._cannot_start or "the speech engines were closed")
             await asyncio.sleep(POLL_S)  # a lost worker may have to be replaced first
             for worker in list(self.workers):
-                async with worker.attention:
+                async with worker.lock:
                     if worker.usable:
                         await worker.load(engine)
         self._engines.append(engine)
 
-    async def _keep(self, place: int, warm: asyncio.Future[None]) -> None:
+    async def _supervise(self, place: int, warm: asyncio.Future[None]) -> None:
         """Keeps one place in the pool filled."""
         try:
             while True:
                 try:
-                    await self._employ(place, warm)
+                    await self._run_worker(place, warm)
                 except SpeechError as error:
                     if not warm.done():
                         warm.set_exception(error)
@@ -129,7 +131,7 @@ class Pool:
             if not warm.done():
                 warm.set_exception(SpeechError("the speech engines were closed"))
 
-    async def _employ(self, place: int, warm: asyncio.Future[None]) -> None:
+    async def _run_worker(self, place: int, warm: asyncio.Future[None]) -> None:
         """One worker's life."""
         worker = await Worker.spawn()
         worker.ended.add_done_callback(lambda _: self._jobs.news.set())  # an idle one is replaced at once, too
@@ -157,12 +159,12 @@ class Pool:
             async with asyncio.timeout(PING_S):
                 await self._jobs.news.wait()
         except TimeoutError:  # find a hang before a caller does
-            async with worker.attention:
+            async with worker.lock:
                 with suppress(WorkerLost):
                     await worker.ping()
 
     async def _run_next(self, worker: Worker) -> None:
-        async with worker.attention, self._cores:
+        async with worker.lock, self._cores:
             if not worker.usable or (job := self._jobs.take()) is None:
                 return
             began = self._running[job] = time.monotonic()
@@ -176,7 +178,7 @@ class Pool:
                 job.fail(SpeechError("the speech engines were closed"))
                 raise
             else:
-                self._strain.note(now := time.monotonic(), began - job.queued_at, now - began, worker.job_cpu_s)
+                self._meter.note(now := time.monotonic(), began - job.queued_at, now - began, worker.job_cpu_s)
                 if not job.result.done():
                     job.result.set_result(answer)
             finally:

@@ -55,13 +55,13 @@ class WorkerLost(SpeechError):
 
 
 class Worker:
-    """The parent's side. It takes one request at a time: whoever shares it holds `attention` meanwhile."""
+    """The parent's side. It takes one request at a time: whoever shares it holds `lock` meanwhile."""
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
         self.pid = process.pid
         self.ended = asyncio.create_task(process.wait())
-        self.attention = asyncio.Lock()
+        self.lock = asyncio.Lock()
         self.engines: set[Engine] = set()
         self.hang: str | None = None
         self.job_cpu_s = 0.0  # of the latest request
@@ -163,7 +163,7 @@ def serve() -> None:
     while True:
         request, began = requests.get(), time.process_time()
         try:
-            answer = _obey(pickle.loads(request), loaded)
+            answer = _handle(pickle.loads(request), loaded)
         except SpeechError as error:
             answer = error
         try:
@@ -173,7 +173,7 @@ def serve() -> None:
             os._exit(0)
 
 
-def _obey(request: tuple[Any, ...], loaded: dict[Engine, Callable[..., object]]) -> object:
+def _handle(request: tuple[Any, ...], loaded: dict[Engine, Callable[..., object]]) -> object:
     verb, subject, *arguments = request
     if verb == "call":
         return subject()

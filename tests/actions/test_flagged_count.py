@@ -3,7 +3,7 @@ from contextlib import closing
 
 from gateway.actions import Ledger
 from gateway.actions.database import FILE_NAME
-from tests.records.cabinet import action, ledger, webhook
+from tests.records.rig import action, ledger, webhook
 
 
 async def test_what_needs_a_person_is_counted_without_being_read(tmp_path):

@@ -16,7 +16,7 @@ from gateway.actions.outcome import Outcome, Verdict
 from gateway.config.actions import ActionSettings
 from gateway.example.service import BookingService, Fault
 from gateway.net import Address
-from tests.actions.desk import FRIDAY, MONDAY, SATURDAY, all_closed, answer, booking, bots, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, booking, bots, slots, stored, until
 
 FULL = {"day": "2027-01-12", "part": "morning"}
 WISHES = [FRIDAY, SATURDAY, MONDAY, FRIDAY, SATURDAY, FULL, None]
@@ -173,7 +173,7 @@ async def steady_clock(monkeypatch):
             await asyncio.sleep(0.01)
             clock.now += 0.01
 
-    monkeypatch.setattr("gateway.actions.steady.now", lambda: clock.now)
+    monkeypatch.setattr("gateway.actions.clock.now", lambda: clock.now)
     ticking = asyncio.create_task(tick())
     yield
     ticking.cancel()

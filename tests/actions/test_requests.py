@@ -18,7 +18,7 @@ from gateway.actions.template import Unusable, fill
 from gateway.config import ConfigError, load
 from gateway.config.actions import ActionSettings, HttpCall, Webhook
 from gateway.timeline import Timeline
-from tests.actions.desk import CALLER, FRIDAY, answer, book, booking, bots
+from tests.actions.rig import CALLER, FRIDAY, answer, book, booking, bots
 
 
 @pytest.mark.parametrize("words", ['a/b?c=d&e#f "g"\r\nX-More: 1', "周六 100% {caller} \\", "@host:1", "%2e%2e", "..."])

@@ -12,12 +12,12 @@ from gateway.actions import Ledger, database
 from gateway.actions.interface import Status
 from gateway.errors import GatewayError
 from gateway.example.service import Fault
-from tests.actions.desk import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, bots, methods, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, bots, methods, slots, stored, until
 
 VICTIM = """
 import asyncio, pathlib, sys
 from gateway.actions import Ledger
-from tests.actions.desk import *
+from tests.actions.rig import *
 
 async def main(folder, url):
     async with Ledger(pathlib.Path(folder), bots(url, timeout_s=60)) as ledger:

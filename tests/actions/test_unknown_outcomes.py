@@ -3,7 +3,7 @@ import pytest
 from gateway.actions import Ledger
 from gateway.actions.interface import Status
 from gateway.example.service import BookingService, Fault
-from tests.actions.desk import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored, until
 
 COMMITTING = [Fault.LOST_REPLY, Fault.HTML, Fault.ERROR_AFTER_COMMIT]
 

@@ -161,7 +161,7 @@ async def test_the_line_reaches_the_bot(tmp_path):
 
 async def test_jitter_swaps_packets_and_loses_none():
     with closing(UdpSocket("127.0.0.1", 0)) as far, closing(UdpSocket("127.0.0.1", 0)) as near:
-        Impairment(0, 0.05, Random(1)).afflict(near)
+        Impairment(0, 0.05, Random(1)).apply_to(near)
         for number in range(20):
             near.write(bytes([number]), Address("127.0.0.1", far.port))
         await asyncio.sleep(0.1)

@@ -5,7 +5,7 @@ import pytest
 
 from gateway.audio.sound import Audio, dbfs, silence
 from gateway.audio.wav import write_wav
-from gateway.bench.inside import Inside
+from gateway.bench.gateway_record import GatewayRecord
 from gateway.bench.results import Result
 from gateway.bench.sounds import Sounds
 from gateway.bench.state import Change
@@ -90,8 +90,8 @@ def test_the_state_comes_from_the_records(case, before, after, action, recovered
 )
 def test_the_dialog_must_agree_with_the_service(rows, count):
     actions = [{"record_id": "1", "committed": {"day": "2027-01-08", "part": "afternoon"}}]
-    inside = Inside({"started_at": 0, "transcript": [], "timeline": [], "actions": actions}, 0)
-    assert len(list(inside.disagreements(SUITE.service, rows))) == count
+    gateway_record = GatewayRecord({"started_at": 0, "transcript": [], "timeline": [], "actions": actions}, 0)
+    assert len(list(gateway_record.disagreements(SUITE.service, rows))) == count
 
 
 def test_tuning_prefers_right_reactions_and_then_speed():

@@ -7,7 +7,7 @@ from tests.support.sounds import caller_says
 
 
 @pytest.fixture
-def steady():
+def no_stalls():
     """Keeps two long stalls out of the calls: rendering the caller, and collecting among the vendors' types."""
     for text in (QUESTION, OBJECTION, "Yeah."):
         caller_says(text)

@@ -9,7 +9,7 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.conformance.doorman import doorman, refusal
+from tests.conformance.handshake_server import handshake_server, refusal
 from tests.conformance.peers import SECRET, discover
 from tests.dialog.scripted_model import ScriptedModel
 
@@ -29,7 +29,7 @@ async def check(folder, bots):
 
 @pytest.mark.slow
 async def test_each_backend_gets_a_line_and_one_failure_fails_the_check(tmp_path):
-    async with doorman() as good, doorman(refusal(401)) as locked, ScriptedModel() as model:
+    async with handshake_server() as good, handshake_server(refusal(401)) as locked, ScriptedModel() as model:
         model.will("OK.")
         with socket.socket() as closed:
             closed.bind(("127.0.0.1", 0))

@@ -24,7 +24,7 @@ PEERS = [pytest.param(kind, id=kind.name, marks=[pytest.mark.slow] * kind.slow) 
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.usefixtures("steady")
+@pytest.mark.usefixtures("no_stalls")
 @pytest.mark.parametrize("kind", PEERS)
 async def test_the_backend_conforms(kind, tmp_path):
     """A stall of this process cuts a hole into the caller's speech, so a call that fails beside one is made again."""
@@ -68,9 +68,9 @@ async def play_all(kind, plays, folder, data_dir):
     failures = {}
     for (number, play), outcome in zip(chosen.items(), outcomes, strict=True):
         events = calls[number].timeline if number in calls else ()
-        story = "".join(f"\n{event.at:7.2f} {event.name} {event.details}" for event in events)
-        assert SECRET not in story
+        trace = "".join(f"\n{event.at:7.2f} {event.name} {event.details}" for event in events)
+        assert SECRET not in trace
         for error in filter(None, [outcome, *peers[number].errors]):
-            error.add_note(f"in {play.__name__}:{story}")
+            error.add_note(f"in {play.__name__}:{trace}")
             failures.setdefault(play, []).append(error)
     return failures

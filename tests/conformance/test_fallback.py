@@ -23,7 +23,7 @@ from tests.support.sounds import tone
 from tests.support.virtual import APOLOGY_HZ
 
 NOTICE_HZ, GREETING_HZ = 1200, 600
-pytestmark = pytest.mark.usefixtures("steady")
+pytestmark = pytest.mark.usefixtures("no_stalls")
 KINDS = [pytest.param(kind, id=kind.name, marks=[pytest.mark.slow] * kind.slow) for kind in discover()]
 
 

@@ -64,19 +64,19 @@ class Listening:
             shift = self.seconds + loud[0] / self.rate - np.flatnonzero(abs(said.samples) > AUDIBLE)[0] / said.rate
             self._scripted += [Word(text, start + shift, end + shift) for text, start, end in said.words]
         self.samples = np.concatenate([self.samples, new])
-        words = self._open_words()
+        words = self.open_words()
         if words and self.seconds - words[-1].end_s >= int(self.query.get("endpointing", 10)) / 1000:
-            await self._results(words, self.seconds, is_final=True, speech_final=True)
+            await self.send_results(words, self.seconds, is_final=True, speech_final=True)
         elif len(words) > 1 and words[-2].end_s - self._final_s >= SEGMENT_S:
-            await self._results(words[:-1], words[-2].end_s, is_final=True)
+            await self.send_results(words[:-1], words[-2].end_s, is_final=True)
         elif self.seconds - self._interim_s >= INTERIM_S and self.query.get("interim_results") == "true":
             self._interim_s = self.seconds
-            await self._results(words, self.seconds)
+            await self.send_results(words, self.seconds)
 
     async def obey(self, message):
         self.controls.append(kind := strict(CONTROLS[message["type"]], message)["type"])
         if kind == "Finalize" and self.seconds - self._final_s >= self.server.least_flush_s:
-            await self._results(self._open_words(), self.seconds, is_final=True, from_finalize=True)
+            await self.send_results(self.open_words(), self.seconds, is_final=True, from_finalize=True)
         elif kind == "CloseStream":
             summary = {"type": "Metadata", "transaction_key": "", "request_id": "r", "sha256": "", "created": ""}
             await self.send(types.ListenV1Metadata, summary | {"duration": self.seconds, "channels": 1})
@@ -85,11 +85,11 @@ class Listening:
     async def send(self, kind, message):
         await self.socket.send_json(strict(kind, message))
 
-    def _open_words(self):
+    def open_words(self):
         words = self._scripted or tone_words(self.samples, self.rate)
         return [word for word in words if self._final_s < (word.start_s + word.end_s) / 2 <= self.seconds]
 
-    async def _results(self, words, end_s, **flags):
+    async def send_results(self, words, end_s, **flags):
         listed = [
             {"word": text.lower().strip(".,?!"), "punctuated_word": text, "confidence": 0.9}
             | {"start": float(start), "end": float(min(end, end_s))}

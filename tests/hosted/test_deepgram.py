@@ -21,7 +21,7 @@ from tests.support.sounds import RATE, tone
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
 
-class Caller:
+class TurnFeeder:
     def __init__(self, transcriber, rate):
         self.transcriber, self.rate, self.interims = transcriber, rate, []
 
@@ -64,7 +64,7 @@ async def connected(deepgram, web):
         bot = Bot.model_validate({"language": bot_language, "asr": deepgram.settings(**settings)})
         made.append(transcriber := transcriber_for(recognizer_for(bot, None, web)))
         await transcriber.connect()
-        return Caller(transcriber, rate)
+        return TurnFeeder(transcriber, rate)
 
     yield connect
     deepgram.working.set()
@@ -286,8 +286,8 @@ async def test_a_server_whose_times_stand_still_is_understood(deepgram, connecte
 
 async def test_a_finalize_may_be_answered_without_its_flag_and_up_to_the_last_word(connected, monkeypatch):
     async def obey(listening, message):
-        if message["type"] == "Finalize" and (words := listening._open_words()):
-            await listening._results(words, words[-1].end_s - 0.1, is_final=True)
+        if message["type"] == "Finalize" and (words := listening.open_words()):
+            await listening.send_results(words, words[-1].end_s - 0.1, is_final=True)
 
     monkeypatch.setattr(Listening, "obey", obey)
     caller = await connected(attempts=1)

@@ -71,7 +71,7 @@ REPLY = "reply_started", {}
 
 
 @pytest.mark.parametrize(
-    ("name", "story", "expected"),
+    ("name", "happenings", "expected"),
     [
         ("stop_seconds_sum", {1.1: PAUSE, 1.8: interruption()}, 0.1),
         ("stop_seconds_sum", {1.1: DUCK, 1.8: interruption()}, 0.8),
@@ -86,11 +86,11 @@ REPLY = "reply_started", {}
         ("echo_calls_total", {1: ("echo_found", {}), 2: ("echo_gone", {}), 3: ("echo_found", {})}, 1),
     ],
 )
-def test_what_a_timeline_counts_for(name, story, expected):
+def test_what_a_timeline_counts_for(name, happenings, expected):
     metrics, timeline = CallMetrics(registry := CollectorRegistry()), Timeline()
     metrics.expect(["bot"])
     metrics.watch("bot", timeline)
-    for at, (event, details) in story.items():
+    for at, (event, details) in happenings.items():
         timeline.clock = lambda at=at: at
         timeline.add(event, **details)
     assert registry.get_sample_value(f"gateway_{name}", {"bot": "bot"}) == pytest.approx(expected)

@@ -16,7 +16,7 @@ import pytest
 
 from gateway.media.udp import UdpSocket
 from gateway.net import Address
-from tests.actions.desk import bodies
+from tests.actions.rig import bodies
 from tests.operation.rig import (
     eventually,
     exit_status,

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from gateway.actions import Ledger
-from tests.actions.desk import FRIDAY, answer, bodies, book, bots, deliveries
+from tests.actions.rig import FRIDAY, answer, bodies, book, bots, deliveries
 from tests.operation.rig import eventually, from_file, goes_on, metric, reload, status_of_call, talking, write_config
 from tests.server.pbx import node
 from tests.support.servers import ANY_PORT, call

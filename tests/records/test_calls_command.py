@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.records.cabinet import ADA, BOB, DAY, NOON, file_call, listed, run
+from tests.records.rig import ADA, BOB, DAY, NOON, file_call, listed, run
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from gateway.example.service import BookingService
 from gateway.net import Address
 from gateway.records.journal import read_records
 from gateway.sip import Uri
-from tests.actions.desk import until
+from tests.actions.rig import until
 from tests.support.servers import ANY_PORT, stream_bot, wav
 from tests.support.sounds import tone, tone_seconds
 

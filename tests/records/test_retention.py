@@ -9,8 +9,8 @@ from gateway.config.records import Records
 from gateway.records import store
 from gateway.records.retention import Swept, sweep
 from gateway.records.store import RecordStore
-from tests.actions.desk import until
-from tests.records.cabinet import DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
+from tests.actions.rig import until
+from tests.records.rig import DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
 
 
 def recorded_days(data_dir):

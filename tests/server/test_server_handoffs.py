@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from gateway.server.handoffs import HANDOFF_HEADER, KEPT_S, Handoffs
-from tests.records.cabinet import run
+from tests.records.rig import run
 from tests.server.pbx import eventually, node
 from tests.support.servers import events, records
 

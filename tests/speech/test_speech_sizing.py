@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from gateway.config.speech import Speech
 from gateway.speech import LocalSpeech
 from gateway.speech.cores import cpu_quota, worker_sizes
-from gateway.speech.strain import Strain, objection
+from gateway.speech.load import LoadMeter, objection
 
 V1 = {"cpu/cpu.cfs_period_us": "100000\n"}
 
@@ -45,10 +45,10 @@ def test_workers_leave_some_of_a_quota_to_the_media(settings, cores, quota, size
 
 
 def objection_after(jobs, calls, *, waited_s=0, job_s=0.5, waiting=0, now=10):
-    strain = Strain(2)
+    meter = LoadMeter(2)
     for number in range(jobs):
-        strain.note((number + 1) * 10 / jobs, waited_s, job_s, job_s)
-    return objection(strain.load(now, [], waiting), calls, 2, 10)
+        meter.note((number + 1) * 10 / jobs, waited_s, job_s, job_s)
+    return objection(meter.load(now, [], waiting), calls, 2, 10)
 
 
 def test_a_dozen_busy_calls_and_any_number_of_silent_ones_are_admitted():

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterable
 
 from gateway.audio import Audio
 from gateway.backends.base import Voice
-from gateway.speech.hosted import OpenAiSynthesizer, Take
+from gateway.speech.hosted import OpenAiSynthesizer, StreamingClause
 
 AHEAD_S = 2  # synthesis that runs further ahead of the playout is wasted when the caller interrupts
 POLL_S = 0.1
@@ -25,7 +25,7 @@ class Relay:
     def __init__(self, synthesizer: OpenAiSynthesizer, voice: Voice, rate: int, reply_id: str) -> None:
         self._synthesizer, self._voice, self._rate, self._reply_id = synthesizer, voice, rate, reply_id
         self._places = asyncio.Semaphore(1 + synthesizer.settings.prefetch)
-        self._takes: deque[tuple[Take, asyncio.Task[Audio]]] = deque()
+        self._takes: deque[tuple[StreamingClause, asyncio.Task[Audio]]] = deque()
         self._changed = asyncio.Event()
 
     async def run(self, clauses: AsyncIterable[str]) -> None:
@@ -51,13 +51,13 @@ class Relay:
         try:
             async for clause in clauses:
                 await self._places.acquire()
-                take = self._synthesizer.take(clause, self._rate)
+                take = self._synthesizer.begin_clause(clause, self._rate)
                 self._takes.append((take, asyncio.create_task(self._synthesizer.fill(take))))
                 self._changed.set()
         finally:
             self._changed.set()
 
-    async def _play(self, take: Take, filling: asyncio.Task[Audio]) -> None:
+    async def _play(self, take: StreamingClause, filling: asyncio.Task[Audio]) -> None:
         voice, held_s = self._voice, 0.0
         await room_in(voice)
         while not filling.done():

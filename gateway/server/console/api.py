@@ -11,11 +11,11 @@ from gateway.records.store import RecordStore
 from gateway.server.console import live
 from gateway.server.console.bench_case import bench_case
 from gateway.server.console.browser_calls import BrowserCalls, Offer
-from gateway.server.console.detour import LARGEST_MESSAGE, PROTOCOL, Detour
 from gateway.server.console.recording import Recording
 from gateway.server.console.site import local_host
-from gateway.server.console.story import tell
+from gateway.server.console.timeline_view import timeline_view
 from gateway.server.console.views import describe_bot, describe_call, describe_record
+from gateway.server.console.websocket_fallback import LARGEST_MESSAGE, PROTOCOL, WebSocketFallback
 from gateway.server.http import subprotocols
 from gateway.server.refusal import Refused
 from gateway.server.switchboard import Switchboard
@@ -72,7 +72,7 @@ class ConsoleApi:
         if call := self._live_call(request):
             return web.json_response(live.snapshot(call))
         record = await self._record(request)
-        view = {"call": describe_record(record), **tell(record["timeline"]), "events": record["timeline"]}
+        view = {"call": describe_record(record), **timeline_view(record["timeline"]), "events": record["timeline"]}
         try:
             levels = await asyncio.to_thread((await self._recording(record)).levels)
         except Refused:
@@ -98,7 +98,7 @@ class ConsoleApi:
             raise Refused(409, "the call is connected already")
         await socket.prepare(request)
         if ours.is_connecting:
-            await asyncio.wait([ours.carry(Detour(socket, ours.route))])
+            await asyncio.wait([ours.carry(WebSocketFallback(socket, ours.route))])
         await socket.close()
         return socket
 
@@ -120,15 +120,15 @@ class ConsoleApi:
 
     async def _case(self, request: web.Request) -> web.Response:
         record = await self._record(request)
-        story, number = tell(record["timeline"]), int(request.match_info["number"])
-        if not 1 <= number <= len(story["pauses"]):
+        view, number = timeline_view(record["timeline"]), int(request.match_info["number"])
+        if not 1 <= number <= len(view["pauses"]):
             raise Refused(404, f"the call has no pause {number}")
         if (wish := request.query.get("should_stop")) not in (None, "true", "false"):
             raise Refused(400, "should_stop must be true or false")
-        pause, bot = story["pauses"][number - 1], self._board.config.bots.get(record["bot"])
+        pause, bot = view["pauses"][number - 1], self._board.config.bots.get(record["bot"])
         should_stop = pause["verdict"] == "interrupted" if wish is None else wish == "true"
         recording = await self._recording(record)
-        name, archive = await asyncio.to_thread(bench_case, record, story, pause, recording, bot, should_stop)
+        name, archive = await asyncio.to_thread(bench_case, record, view, pause, recording, bot, should_stop)
         headers = {"Content-Disposition": f'attachment; filename="{name}.zip"'}
         return web.Response(body=archive, content_type="application/zip", headers=headers)
 

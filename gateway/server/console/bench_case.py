@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from gateway.audio.sound import Audio, dbfs, frame_size
 from gateway.config.schema import Bot
 from gateway.server.console.recording import Recording
-from gateway.server.console.story import Entry
+from gateway.server.console.timeline_view import Entry
 from gateway.server.refusal import Refused
 
 MARGIN_S = 0.15  # around each clip; the bench trims what is silent
@@ -25,13 +25,13 @@ HEADING = """\
 
 
 def bench_case(
-    record: Entry, story: dict[str, list[Entry]], pause: Entry, recording: Recording, bot: Bot | None, should_stop: bool
+    record: Entry, view: dict[str, list[Entry]], pause: Entry, recording: Recording, bot: Bot | None, should_stop: bool
 ) -> tuple[str, bytes]:
     """A name, and a ZIP file with a folder of that name. It blocks."""
     if pause["verdict"] is None or pause["reason"] == "key":
         raise Refused(409, "only a sound that had its verdict can become a case")
-    turns, prompt = _lead_up([line for line in story["lines"] if line["at"] <= pause["onset"]], pause)
-    said: Entry = next((line for line in story["lines"] if _holds_onset(line, pause)), {})
+    turns, prompt = _lead_up([line for line in view["lines"] if line["at"] <= pause["onset"]], pause)
+    said: Entry = next((line for line in view["lines"] if _holds_onset(line, pause)), {})
     cue = recording.caller(pause["onset"] - MARGIN_S, (said.get("until") or pause["decided_at"]) + MARGIN_S)
     clips = {f"turn-{number}.wav": recording.caller(*span) for number, span in enumerate(turns, 1)}
     if not all(clip.samples.any() for clip in (cue, *clips.values())):

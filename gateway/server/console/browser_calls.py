@@ -68,10 +68,10 @@ class BrowserCalls:
             held.callback(self._calls.pop, info.id)
             ours.carry(peer)
             held.callback(ours.close)
-            board.spawn(info.id, self._conduct(ours, pending, held.pop_all(), record=offer.record))
+            board.spawn(info.id, self._run_call(ours, pending, held.pop_all(), record=offer.record))
         return info.id, sdp
 
-    async def _conduct(self, ours: BrowserCall, pending: PendingCall, held: AsyncExitStack, *, record: bool) -> None:
+    async def _run_call(self, ours: BrowserCall, pending: PendingCall, held: AsyncExitStack, *, record: bool) -> None:
         reasons_to_stop = (ours.hung_up, self._board.closing)
 
         async def comes(news: asyncio.Future[Any], timeout_s: float) -> bool:

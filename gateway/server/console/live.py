@@ -12,7 +12,7 @@ from aiohttp import web
 from gateway.audio.sound import FRAME_S, Frame, Samples, dbfs
 from gateway.call.call import Call
 from gateway.server.console.site import HEADERS
-from gateway.server.console.story import tell
+from gateway.server.console.timeline_view import timeline_view
 from gateway.server.console.views import describe_call
 from gateway.timeline import Event
 
@@ -23,7 +23,7 @@ PATIENCE_S = 20  # and one who reads nothing for this long is dropped
 
 def snapshot(call: Call) -> dict[str, Any]:
     events = [{"at": event.at, "event": event.name, **event.details} for event in call.timeline]
-    view = {"call": describe_call(call), **tell(events), "events": events}
+    view = {"call": describe_call(call), **timeline_view(events), "events": events}
     return view | {"events_left_out": call.timeline.left_out, "levels": None}
 
 

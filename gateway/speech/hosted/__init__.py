@@ -2,8 +2,8 @@
 
 from gateway.speech.hosted.deepgram import Deepgram, DeepgramStream
 from gateway.speech.hosted.span import Span
+from gateway.speech.hosted.streaming_clause import StreamingClause
 from gateway.speech.hosted.synthesis import OpenAiSynthesizer
-from gateway.speech.hosted.take import Take
 from gateway.speech.hosted.transcription import OpenAiRecognizer
 
-__all__ = ["Deepgram", "DeepgramStream", "OpenAiRecognizer", "OpenAiSynthesizer", "Span", "Take"]
+__all__ = ["Deepgram", "DeepgramStream", "OpenAiRecognizer", "OpenAiSynthesizer", "Span", "StreamingClause"]

@@ -7,7 +7,7 @@ from gateway.config.hosted import OpenAiTts
 from gateway.link import LinkError, WebClient, retried
 from gateway.speech.hosted.decoding import Decoder, Undecodable
 from gateway.speech.hosted.service import Service
-from gateway.speech.hosted.take import Take
+from gateway.speech.hosted.streaming_clause import StreamingClause
 from gateway.speech.memo import AudioMemo
 
 LETTER_S = 0.07  # a usual pace, until the voice's own is known
@@ -30,48 +30,48 @@ class OpenAiSynthesizer:
     async def connect(self) -> None:
         """Only a real request shows that the address, the key, the model and the voice all work."""
         if not self._service.known_to_work:
-            await self._fetch(self.take("OK.", TELEPHONE_RATE))
+            await self._fetch(self.begin_clause("OK.", TELEPHONE_RATE))
 
     async def synthesize(self, text: str, rate: int) -> Audio:
-        return await self.fill(self.take(text, rate))
+        return await self.fill(self.begin_clause(text, rate))
 
-    def take(self, text: str, rate: int) -> Take:
-        return Take(text, rate, _letters(text) * self._letter_s)
+    def begin_clause(self, text: str, rate: int) -> StreamingClause:
+        return StreamingClause(text, rate, _letters(text) * self._letter_s)
 
-    async def fill(self, take: Take) -> Audio:
+    async def fill(self, clause: StreamingClause) -> Audio:
         """Cancelling it closes the connection, which is how a server is told to stop."""
-        if known := self._memo.recall((take.text, take.rate)):
-            take.add(known.samples)
-            return take.finish()
-        if not any(map(str.isalnum, take.text)):
-            return take.finish()
-        audio = await self._fetch(take)
-        self._memo.keep((take.text, take.rate), audio)
+        if known := self._memo.recall((clause.text, clause.rate)):
+            clause.add(known.samples)
+            return clause.finish()
+        if not any(map(str.isalnum, clause.text)):
+            return clause.finish()
+        audio = await self._fetch(clause)
+        self._memo.keep((clause.text, clause.rate), audio)
         if len(audio.words) > 2:
-            pace = (audio.words[-1].end_s - audio.words[0].start_s) / _letters(take.text)
+            pace = (audio.words[-1].end_s - audio.words[0].start_s) / _letters(clause.text)
             self._measured = min(self._measured + 1, PACE_CLAUSES)
             self._letter_s += (pace - self._letter_s) / self._measured
         return audio
 
-    async def _fetch(self, take: Take) -> Audio:
-        await retried(partial(self._request, take), self.settings.attempts)
-        return take.finish()
+    async def _fetch(self, clause: StreamingClause) -> Audio:
+        await retried(partial(self._request, clause), self.settings.attempts)
+        return clause.finish()
 
-    async def _request(self, take: Take) -> None:
+    async def _request(self, clause: StreamingClause) -> None:
         settings, name = self.settings, self._service.name
-        longest_s = SPARE_S + SLOWEST * _letters(take.text) * LETTER_S / settings.speed
-        take.start_over()
-        async with self._service.post(longest_s, json={**self._fields, "input": take.text}) as response:
-            decoder = Decoder(settings.sample_rate, take.rate, response.content_type)
+        longest_s = SPARE_S + SLOWEST * _letters(clause.text) * LETTER_S / settings.speed
+        clause.start_over()
+        async with self._service.post(longest_s, json={**self._fields, "input": clause.text}) as response:
+            decoder = Decoder(settings.sample_rate, clause.rate, response.content_type)
             try:
                 async for chunk in response.content.iter_any():
-                    take.add(decoder.feed(chunk))
-                    if take.seconds > longest_s:
-                        raise Undecodable(f"more than {longest_s:.0f} s of audio for {len(take.text)} characters")
+                    clause.add(decoder.feed(chunk))
+                    if clause.seconds > longest_s:
+                        raise Undecodable(f"more than {longest_s:.0f} s of audio for {len(clause.text)} characters")
             except Undecodable as error:
                 raise LinkError(f"{name} sent {error}", passing=False) from None
-            take.add(decoder.finish())
-            if not take.seconds:
+            clause.add(decoder.finish())
+            if not clause.seconds:
                 raise LinkError(f"{name} sent no audio")
 
 

@@ -1,4 +1,4 @@
-// On the audio thread: cuts the microphone into frames for the detour, and plays the frames that come back.
+// On the audio thread: cuts the microphone into frames for the WebSocket fallback, and plays the frames that come back.
 
 const FRAME = 160;
 const CUSHION_FRAMES = 3; // gathered before playing, against jitter

@@ -1,7 +1,7 @@
-// One call to the gateway: by WebRTC or, if that finds no path, by the detour.
+// One call to the gateway: by WebRTC or, if that finds no path, by the WebSocket fallback.
 
 import { callPath, json, request } from "./api.js";
-import { Detour } from "./detour.js";
+import { WebSocketFallback } from "./websocket-fallback.js";
 
 const PATH_MS = 5000;
 const GATHER_MS = 3000;
@@ -29,7 +29,7 @@ export class Line {
   id = null;
   #peer;
   #sender;
-  #detour;
+  #fallback;
   #track;
   #listener;
   #timeout;
@@ -55,10 +55,10 @@ export class Line {
       if (this.#over) return this.#tellGateway();
       await this.#peer.setRemoteDescription({ type: "answer", sdp: answer.sdp });
       const { transport } = this.#sender;
-      transport.onstatechange = () => transport.state === "closed" && !this.#detour && this.#close();
+      transport.onstatechange = () => transport.state === "closed" && !this.#fallback && this.#close();
       this.#listener.placed(this.id);
       const patience = this.#peer.connectionState === "failed" ? 0 : PATH_MS;
-      this.#timeout = setTimeout(() => this.#hasPath || this.#takeDetour(), patience);
+      this.#timeout = setTimeout(() => this.#hasPath || this.#fallBack(), patience);
     } catch (error) {
       this.hangUp(error.status ? `The gateway refused the call: ${error.message}.` : error.message);
     }
@@ -70,7 +70,7 @@ export class Line {
   }
 
   press(key) {
-    if (this.#detour) return this.#detour.press(key);
+    if (this.#fallback) return this.#fallback.press(key);
     const { dtmf } = this.#sender;
     dtmf.insertDTMF(dtmf.toneBuffer + key);
   }
@@ -89,7 +89,7 @@ export class Line {
       return this.#over;
     }
     const old = this.#track;
-    if (this.#detour) this.#detour.listenTo(track);
+    if (this.#fallback) this.#fallback.listenTo(track);
     else await this.#sender.replaceTrack(track);
     this.#watch(track);
     old.stop();
@@ -128,13 +128,13 @@ export class Line {
     }
   }
 
-  async #takeDetour() {
+  async #fallBack() {
     if (this.#over) return;
     this.#peer.close();
     let problem = NO_PATH;
     try {
-      this.#detour = new Detour();
-      await this.#detour.open(this.id, this.#track, {
+      this.#fallback = new WebSocketFallback();
+      await this.#fallback.open(this.id, this.#track, {
         connected: () => {
           problem = LOST;
           this.#listener.connected(false);
@@ -156,7 +156,7 @@ export class Line {
     this.#over = true;
     clearTimeout(this.#timeout);
     this.#track?.stop();
-    this.#detour?.close();
+    this.#fallback?.close();
     this.#peer.close();
     this.#listener.ended(problem);
   }

@@ -5,7 +5,7 @@ import { Line } from "./line.js";
 
 const KEYS = [..."123456789*0#"];
 const CONNECTED = "Connected. Talk over the bot.";
-const DETOURED = "Connected by WebSocket, as WebRTC found no path. Talk over the bot.";
+const CONNECTED_BY_WEBSOCKET = "Connected by WebSocket, as WebRTC found no path. Talk over the bot.";
 
 const processing = () => ({ echoCancellation: byId("cancel-echo").checked, autoGainControl: byId("control-gain").checked });
 
@@ -60,7 +60,7 @@ export class Phone {
         this.#onPlaced(id);
       },
       sound: (stream) => (byId("earpiece").srcObject = stream),
-      connected: (byWebRtc) => this.#showState(byWebRtc ? CONNECTED : DETOURED, true),
+      connected: (byWebRtc) => this.#showState(byWebRtc ? CONNECTED : CONNECTED_BY_WEBSOCKET, true),
       ended: (problem) => {
         this.#line = null;
         this.#showState(problem ? "" : "The call has ended.");

@@ -9,7 +9,7 @@ import structlog
 from gateway.bench.phone import dial
 from gateway.logs import logging_to_stderr
 from gateway.sip import Uri
-from tests.actions.desk import until
+from tests.actions.rig import until
 from tests.support.servers import served, stream_bot, wav
 from tests.support.sounds import tone
 
@@ -40,7 +40,7 @@ def crash():
         raise ExceptionGroup(SECRET, [KeyError(SECRET)]) from error
 
 
-def indiscreet(log):
+def log_secrets(log):
     log.info("action_wanted", action="book", key=SECRET, values={"name": SECRET})
     log.error("action_not_saved", cause="disk full", action={"wanted": SECRET})
     log.error("result_not_queued", cause="disk full", result={"fields": SECRET})
@@ -59,14 +59,14 @@ def indiscreet(log):
 
 @pytest.mark.parametrize("style", ["json", "text"])
 def test_every_line_that_would_tell_is_still_there_and_does_not(logged, style):
-    assert all(SECRET in line for line in logged(indiscreet, style="json").splitlines())
-    text = logged(indiscreet, style=style, transcripts=False)
+    assert all(SECRET in line for line in logged(log_secrets, style="json").splitlines())
+    text = logged(log_secrets, style=style, transcripts=False)
     assert SECRET not in text
     assert (text.count("disk full"), text.count("message_withheld"), text.count("ValueError")) == (3, 3, 2)
 
 
 def test_what_an_operator_needs_stays(logged):
-    lines = [json.loads(line) for line in logged(indiscreet, transcripts=False).splitlines()]
+    lines = [json.loads(line) for line in logged(log_secrets, transcripts=False).splitlines()]
     assert len(lines) == 11
     assert lines[4].items() >= {"reason": "speech", "heard_ms": 20, "withheld": ["words", "heard_text"]}.items()
     assert lines[8]["logger"] == "library"

@@ -9,7 +9,7 @@ from aiohttp import web
 from tests.conformance.peers import SECRET, Peer
 
 
-class Doorman:
+class HandshakeServer:
     def __init__(self):
         self.refusals = []  # responses for the first tries
         self.open = asyncio.Event()  # until then a handshake waits
@@ -40,14 +40,14 @@ class Doorman:
 
 
 @asynccontextmanager
-async def doorman(*refusals, is_open=True):
-    door, host = Doorman(), Peer()
-    door.refusals += refusals
+async def handshake_server(*refusals, is_open=True):
+    server, host = HandshakeServer(), Peer()
+    server.refusals += refusals
     if is_open:
-        door.open.set()
+        server.open.set()
     async with host.stack:
-        door.url = f"ws://me:{SECRET}@{await host.serve([web.get('/', door.handle)])}/?key={SECRET}"
-        yield door
+        server.url = f"ws://me:{SECRET}@{await host.serve([web.get('/', server.handle)])}/?key={SECRET}"
+        yield server
     assert not host.errors
 
 

@@ -12,7 +12,7 @@ EVIDENCE = ("words", "confidence", "speech_ms", "level_dbfs", "floor_dbfs", "pro
 TRANSCRIPT_LAG_S = 10  # later words belong to another turn
 
 
-def tell(events: Iterable[Entry]) -> dict[str, list[Entry]]:
+def timeline_view(events: Iterable[Entry]) -> dict[str, list[Entry]]:
     lines, pauses, actions, echoes = _Lines(), _Pauses(), _Actions(), _Echoes()
     for event in events:
         for reader in (lines, pauses, actions, echoes):

@@ -7,12 +7,12 @@ from gateway.audio.sound import Audio, Samples, Word, amplitude, silence, spread
 AUDIBLE = amplitude(-40)
 
 
-class Take:
+class StreamingClause:
     def __init__(self, text: str, rate: int, expected_s: float) -> None:
         """`expected_s` places the words until the audio is complete."""
         self.text, self.rate, self.expected_s = text, rate, expected_s
         self.whole: Audio | None = None
-        self._told = 0  # words that have been handed out
+        self._words_sent = 0  # words that have been handed out
         self.start_over()
 
     def start_over(self) -> None:
@@ -40,16 +40,16 @@ class Take:
         """The next piece, with the words that end in it. They may begin in an earlier piece."""
         # The last sample waits for the end, so that there is a piece to carry the last words.
         end = max(min(self._position + round(most_s * self.rate), self._length - 1), self._position)
-        words = [word for word in self._guess()[self._told : -1] if word.end_s <= end / self.rate]
+        words = [word for word in self._guess()[self._words_sent : -1] if word.end_s <= end / self.rate]
         return self._piece(end, words if end > self._position else [])
 
     def rest(self) -> Audio:
         assert self.whole
-        return self._piece(self._length, list(self.whole.words[self._told :]))
+        return self._piece(self._length, list(self.whole.words[self._words_sent :]))
 
     def _piece(self, end: int, words: list[Word]) -> Audio:
         start, self._position = self._position, end
-        self._told += len(words)
+        self._words_sent += len(words)
         moved = (Word(text, begins - start / self.rate, ends - start / self.rate) for text, begins, ends in words)
         return Audio(self._joined()[start:end], self.rate, tuple(moved), words_estimated=True)
 

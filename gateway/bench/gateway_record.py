@@ -9,7 +9,7 @@ DETECTIONS = ("speech_suspected", "interrupted")  # classic mode has only the se
 SAME_CLOCK_S = 0.05
 
 
-class Inside:
+class GatewayRecord:
     def __init__(self, record: Row, answered_at: float) -> None:
         """If the gateway's clock differs from ours, its times are counted from the answer as the caller saw it."""
         self._record = record

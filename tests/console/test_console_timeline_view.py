@@ -14,7 +14,7 @@ from gateway.bench.loading import load_suite
 from gateway.server.console.bench_case import bench_case
 from gateway.server.console.reasons import REASONS
 from gateway.server.console.recording import MOST_ROWS, Recording
-from gateway.server.console.story import tell
+from gateway.server.console.timeline_view import timeline_view
 from gateway.server.refusal import Refused
 from tests.support.sounds import RATE, tone, tone_seconds
 
@@ -45,8 +45,8 @@ BOOKING = [
 
 
 def test_lines_pauses_and_actions_are_put_together():
-    story = tell(BOOKING)
-    assert [(line["at"], line["speaker"], line["text"], line.get("unheard")) for line in story["lines"]] == [
+    view = timeline_view(BOOKING)
+    assert [(line["at"], line["speaker"], line["text"], line.get("unheard")) for line in view["lines"]] == [
         (0, "bot", "Which day?", None),
         (1.5, "caller", "Friday.", None),
         (3, "bot", "Good.", None),
@@ -54,16 +54,16 @@ def test_lines_pauses_and_actions_are_put_together():
         (5.5, "caller", "No: ${HOME}", None),
     ]
     keys = ("reaction", "reaction_ms", "verdict", "verdict_ms", "evidence")
-    assert [tuple(pause[key] for key in keys) for pause in story["pauses"]] == [
+    assert [tuple(pause[key] for key in keys) for pause in view["pauses"]] == [
         ("ducked", 100, "false_alarm", 500, {"level_dbfs": -35}),
         ("paused", 100, "interrupted", 600, {}),
     ]
-    [action] = story["actions"]
+    [action] = view["actions"]
     assert (action["status"], action["record_id"], action["requests"][0]["verdict"]) == ("succeeded", 7, "done")
 
 
 def test_a_stream_bot_in_classic_mode_has_neither_ids_nor_words_nor_suspicions():
-    story = tell(
+    view = timeline_view(
         [
             at(0, "reply_started"),
             at(0.3, "interruption_discarded", reason="echo_guard", onset=0.06, heard_ms=300),
@@ -74,9 +74,9 @@ def test_a_stream_bot_in_classic_mode_has_neither_ids_nor_words_nor_suspicions()
             at(4, "echo_gone"),
         ]
     )
-    assert [(line["until"], line.get("cut")) for line in story["lines"]] == [(1, "interrupted"), (None, None)]
-    assert [(pause["reaction"], pause["reaction_ms"]) for pause in story["pauses"]] == [(None, None), ("stopped", 240)]
-    assert story["echoes"] == [{"at": 2, "until": 4, "delay_ms": 120, "loss_db": 20}]
+    assert [(line["until"], line.get("cut")) for line in view["lines"]] == [(1, "interrupted"), (None, None)]
+    assert [(pause["reaction"], pause["reaction_ms"]) for pause in view["pauses"]] == [(None, None), ("stopped", 240)]
+    assert view["echoes"] == [{"at": 2, "until": 4, "delay_ms": 120, "loss_db": 20}]
 
 
 def test_every_documented_reason_has_plain_words():
@@ -96,8 +96,8 @@ def recording(tmp_path):
 
 
 def saved(folder, events, number, recording):
-    story = tell(events)
-    name, archive = bench_case({"bot": "100", "started_at": 0}, story, story["pauses"][number], recording, None, True)
+    view = timeline_view(events)
+    name, archive = bench_case({"bot": "100", "started_at": 0}, view, view["pauses"][number], recording, None, True)
     ZipFile(BytesIO(archive)).extractall(folder)
     return load_suite(folder / name / "case.yaml")
 

@@ -11,7 +11,7 @@ FULL_SHARE = 0.85
 NOTICEABLE_WAIT_S = 2
 
 
-class Load(NamedTuple):
+class PoolLoad(NamedTuple):
     job_cpu_s: float  # the mean
     busy_share: float  # of the workers' time
     wait_s: float  # what a job has to expect
@@ -24,7 +24,7 @@ class _Done(NamedTuple):
     cpu_s: float
 
 
-class Strain:
+class LoadMeter:
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._done: deque[_Done] = deque(maxlen=MOST_REMEMBERED)
@@ -32,20 +32,20 @@ class Strain:
     def note(self, now: float, waited_s: float, ran_s: float, cpu_s: float) -> None:
         self._done.append(_Done(now, waited_s, ran_s, cpu_s))
 
-    def load(self, now: float, running_since: list[float], waiting: int) -> Load:
+    def load(self, now: float, running_since: list[float], waiting: int) -> PoolLoad:
         since = now - WINDOW_S
         while self._done and self._done[0].at < since:
             self._done.popleft()
         if not self._done:
-            return Load(0, 0, 0)
+            return PoolLoad(0, 0, 0)
         job_s = fmean(done.ran_s for done in self._done)
         busy_s = sum(min(done.ran_s, done.at - since) for done in self._done)
         busy_s += sum(now - max(began, since) for began in running_since)
         wait_s = max(median(done.waited_s for done in self._done), waiting * job_s / self._workers)
-        return Load(fmean(done.cpu_s for done in self._done), min(busy_s / WINDOW_S / self._workers, 1), wait_s)
+        return PoolLoad(fmean(done.cpu_s for done in self._done), min(busy_s / WINDOW_S / self._workers, 1), wait_s)
 
 
-def objection(load: Load, calls: int, workers: int, max_wait_s: float) -> str | None:
+def objection(load: PoolLoad, calls: int, workers: int, max_wait_s: float) -> str | None:
     """Against one more call. Calls that are silent cost nothing, so their number alone is no reason."""
     burst_s = calls * load.job_cpu_s / workers  # if all their turns ended together
     crowded = calls >= FEW_CALLS_PER_WORKER * workers or burst_s > max_wait_s

@@ -5,7 +5,7 @@ import { callPath, openSocket } from "./api.js";
 const RATE = 8000;
 const MOST_UNSENT_BYTES = 32_000; // two seconds
 
-export class Detour {
+export class WebSocketFallback {
   #context = new AudioContext({ sampleRate: RATE, latencyHint: "interactive" });
   #socket;
   #handset;

@@ -1,4 +1,4 @@
-"""Whom the bench asks about a call: the business service and, if the bot is ours, the gateway."""
+"""HTTP clients by which the bench asks about a call: the business service and, if the bot is ours, the gateway."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ RETRY_S = 0.1
 
 
 @dataclass(frozen=True)
-class Records:
+class ServiceClient:
     http: aiohttp.ClientSession
     service: Service
     url: str
@@ -37,7 +37,7 @@ class Records:
 
 
 @dataclass(frozen=True)
-class Api:
+class GatewayClient:
     http: aiohttp.ClientSession
     url: str
     token: str | None = field(default=None, repr=False)

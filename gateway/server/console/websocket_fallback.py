@@ -24,7 +24,7 @@ UNSENT_PACKETS = 10
 SSRC = 1
 
 
-class Detour:
+class WebSocketFallback:
     name = "websocket"
 
     def __init__(self, socket: web.WebSocketResponse, route: Route) -> None:
