@@ -19,7 +19,7 @@ from gateway.errors import GatewayError
 from gateway.logs import logging_to_stderr
 from gateway.media.channel import RtpChannel
 from gateway.media.dtmf import DIGITS, MOST_QUEUED, PAUSE
-from gateway.server.trace import printing_sip
+from gateway.server.output import printing_sip
 from gateway.sip import Uri
 from gateway.sip.offer_answer import CODECS
 from gateway.speech import CALLER_VOICE, LocalSpeech

@@ -14,8 +14,7 @@ from gateway.config import load
 from gateway.logs import logging_to_stderr
 from gateway.server.gateway import Gateway
 from gateway.server.loop import Loop
-from gateway.server.output import output_that_never_blocks
-from gateway.server.trace import printing_sip
+from gateway.server.output import output_that_never_blocks, printing_sip
 
 # By default, each tick of a busy gateway sets off a collection, of objects that are about to be freed anyway.
 GC_THRESHOLDS = 10_000, 1, 1

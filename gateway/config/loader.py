@@ -4,13 +4,17 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from gateway.config.defaults import merge
 from gateway.config.document import Table, Unreadable, parse
 from gateway.config.explain import explain
 from gateway.config.problems import ConfigError, Place, Problem
 from gateway.config.schema import Config
 
 BUILT_IN = Path(__file__).with_name("default.yaml")
+
+# Half of each would be one prompt's audio with the other's wording.
+_WHOLE = {"greeting", "apology"}
+_OPTIONAL = {"webhook", "amend", "cancel", "lookup"}  # sections that null removes
+_USUAL_TYPE = {"backend": "pipeline", "dialog": "parrot", "asr": "whisper", "tts": "piper"}
 
 
 def load(path: Path | None) -> Config:
@@ -46,3 +50,36 @@ def _apply_defaults(document: Table) -> list[Problem]:
     if isinstance(bots, Table):
         bots.update({name: merge(defaults, own) for name, own in bots.items()})
     return []
+
+
+def merge(defaults: object, own: object, key: str = "") -> object:
+    """Lays a bot's own settings over the shared `defaults`."""
+    if key in _USUAL_TYPE and isinstance(defaults, str):  # short for {type: ...}
+        return defaults if own is None else _with_type(own, defaults)
+    if not isinstance(defaults, Table) or key in _WHOLE or (own is None and key in _OPTIONAL):
+        return own
+    if own is None or (key in _USUAL_TYPE and own == defaults.get("type", _USUAL_TYPE[key])):  # nothing new
+        return defaults
+    if not isinstance(own, Table) or _changes_type(defaults, own, key):
+        return own
+    merged = Table()
+    other_class = key in _USUAL_TYPE and own.get("class", defaults.get("class")) != defaults.get("class")
+    for name, value in defaults.items():
+        if not (other_class and name == "options"):
+            merged.put(name, value, defaults.places[name])
+    for name, value in own.items():
+        merged.put(name, merge(merged.get(name), value, name), own.places[name])
+    return merged
+
+
+def _changes_type(defaults: Table, own: Table, key: str) -> bool:
+    return key in _USUAL_TYPE and "type" in own and own["type"] != defaults.get("type", _USUAL_TYPE[key])
+
+
+def _with_type(own: object, kind: str) -> object:
+    if not isinstance(own, Table):
+        return own
+    typed = Table()
+    typed.update({"type": kind, **own})
+    typed.places = own.places
+    return typed

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, field_validator, model_validator
 
 from gateway.config.actions import ActionSettings, Query, Webhook
-from gateway.config.console import Console
 from gateway.config.flow import FlowDialog
 from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
 from gateway.config.llm import LlmDialog
@@ -16,13 +15,13 @@ from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopbac
 from gateway.config.numbers import Number, check_claims, closest
 from gateway.config.plugin import Plugin
 from gateway.config.realtime import GeminiLive, OpenAiRealtime, Realtime
-from gateway.config.records import Records
 from gateway.config.section import Section
-from gateway.config.speech import Speech
 from gateway.config.transfer import Transfer
 from gateway.config.values import (
     HeaderName,
     HeaderValue,
+    Host,
+    HostPort,
     Location,
     MayBeBlank,
     MayBeOne,
@@ -33,6 +32,7 @@ from gateway.config.values import (
     WebSocketUrl,
     public_url,
 )
+from gateway.net import Address
 
 Language = Literal["en", "de", "zh"]
 
@@ -235,6 +235,65 @@ class Log(Section):
     level: Literal["debug", "info", "warning", "error"] = "info"
     format: Literal["auto", "text", "json"] = Field("auto", description="`auto` is text on a terminal, else JSON.")
     transcripts: bool = Field(True, description="False keeps what is said and typed in calls out of the log.")
+
+
+# How much of the host the local speech engines may use.
+class Speech(Section):
+    asr_workers: int | None = Field(None, ge=1, le=64, description="Recognising processes; unset, the CPUs decide.")
+    tts_workers: int | None = Field(None, ge=1, le=64, description="Speaking processes; unset, the CPUs decide.")
+    max_wait_s: float = Field(10, gt=0, description="A turn that waits this long for a worker is not recognised.")
+    max_calls: int | Literal["auto", "off"] = Field(
+        "auto", description="Calls that may use the local engines; `auto` goes by their measured load."
+    )
+
+    @field_validator("max_calls", mode="before")
+    @classmethod
+    def _count_or_word(cls, value: object) -> object:
+        if value in ("auto", "off"):
+            return value
+        if str(value).isdecimal() and int(str(value)) > 0:
+            return int(str(value))
+        raise ValueError("must be auto, off or a number of calls from 1")
+
+
+Days = Annotated[int, Field(ge=1, le=36_500)]
+
+
+# What is kept of a call, and for how long.
+class Records(Section):
+    keep_days: Days | None = Field(None, description="Older calls and settled actions are deleted; unset, none are.")
+    keep_recordings_days: Days | None = Field(None, description="A shorter time for the audio; unset, `keep_days`.")
+
+    @model_validator(mode="after")
+    def _no_recording_outlives_its_record(self) -> Self:
+        if self.keep_days and (self.keep_recordings_days or 0) > self.keep_days:
+            raise ValueError("`keep_recordings_days` must not be more than `keep_days`")
+        return self
+
+
+class Console(Section):
+    enabled: bool = Field(True, description="False serves neither the page nor its API.")
+    hosts: Annotated[tuple[Host, ...], MayBeOne] = Field(
+        (), description="More names under which the console may be opened. They need `http.token`."
+    )
+    media_address: IPvAnyAddress | None = Field(
+        None, description="Our address for a test call's audio; unset, the one that the page was fetched from."
+    )
+    stun_server: HostPort | None = Field(None, description="For a gateway behind NAT; unset, none is contacted.")
+
+    @field_validator("media_address")
+    @classmethod
+    def _can_be_reached(cls, address: IPvAnyAddress | None) -> IPvAnyAddress | None:
+        if str(address) in ("0.0.0.0", "::"):
+            raise ValueError("must be one address of this machine, which the browser can reach")
+        return address
+
+    @field_validator("stun_server")
+    @classmethod
+    def _is_a_stun_server(cls, server: Address | None) -> Address | None:
+        if server and (":" in server.host or not server.port):
+            raise ValueError("must be a name or an IPv4 address with a port, such as stun.example.com:3478")
+        return server
 
 
 class Config(Section):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gateway.actions.database import FILE_NAME
 from gateway.actions.purge import Purge, ledgers_in
-from gateway.config.records import Records
+from gateway.config.schema import Records
 from gateway.errors import GatewayError
 from gateway.records.journal import Journal, Record, day_named, day_of
 from gateway.records.recorder import recording_days, recordings_in

@@ -13,7 +13,7 @@ from typing import Self
 import structlog
 
 from gateway.call.call import Call
-from gateway.config.records import Records
+from gateway.config.schema import Records
 from gateway.errors import GatewayError
 from gateway.records.journal import Journal, Record, day_of, encode
 from gateway.records.recorder import Recorder, Studio, recorder_of, recording_of

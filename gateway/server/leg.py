@@ -10,8 +10,8 @@ from gateway.audio.sound import FRAME_S
 from gateway.media.channel import RtpChannel
 from gateway.media.dtmf import CannotSendDigits
 from gateway.server.handoffs import HANDOFF_HEADER, Handoffs
+from gateway.server.outbound import resolve
 from gateway.server.rtp import follow
-from gateway.server.targets import resolve
 from gateway.sip import Session, Uri
 
 log = structlog.get_logger()

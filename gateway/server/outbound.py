@@ -1,10 +1,14 @@
-"""An order for an outbound call, and the INVITE that it becomes."""
+"""Calling out: from a destination as a user writes it to a URI, and from an order to an INVITE."""
+
+import re
+from dataclasses import replace
 
 from pydantic import Field
 
 from gateway.config.network import Trunk
 from gateway.config.numbers import Number
 from gateway.config.section import Section
+from gateway.errors import GatewayError
 from gateway.sip import Session, Uri, UserAgent
 from gateway.sip.uri import escape_user
 
@@ -19,6 +23,17 @@ class Order(Section):
     caller: Number | None = None
     timeout_s: float = Field(30, gt=0, le=300)
     parameters: dict[str, str] = Field({}, max_length=100)
+
+
+def resolve(target: str, home: Uri | None) -> Uri:
+    """A bare number is at `home`. Raises a GatewayError."""
+    if re.match(r"(?i)(sips?|tel):", target):
+        return Uri.parse(target)
+    if "@" in target:
+        return Uri.parse(f"sip:{target}")
+    if home is None:
+        raise GatewayError(f"there is no `trunk.server` to dial {target} at")
+    return replace(home, userinfo=escape_user(target))
 
 
 async def ring(

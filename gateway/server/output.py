@@ -5,9 +5,12 @@ import os
 import queue
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, redirect_stdout, suppress
+from datetime import datetime
 from typing import Any
+
+from gateway.sip import Traced
 
 BACKLOG = 10_000
 FLUSH_S = 1
@@ -59,3 +62,13 @@ def output_that_never_blocks() -> Iterator[None]:
                 text = io.TextIOWrapper(outlet, stream.encoding, "backslashreplace", write_through=True)
                 stack.enter_context(redirect(text))
         yield
+
+
+@contextmanager
+def printing_sip(wanted: bool) -> Iterator[Callable[[Traced], None] | None]:
+    """`--sip-trace`: signalling on standard output, where a slow reader cannot stall the calls."""
+    if not wanted:
+        yield None
+        return
+    with output_that_never_blocks():
+        yield lambda message: print(f"{datetime.now().time().isoformat('milliseconds')} {message}\n", end="")

@@ -19,11 +19,10 @@ from gateway.media.codecs import SAMPLE_RATES
 from gateway.media.ports import NoPortLeft, PortPool, RtpSockets
 from gateway.server.handoffs import Handoffs
 from gateway.server.leg import SipLeg
-from gateway.server.outbound import Order, ring
+from gateway.server.outbound import Order, resolve, ring
 from gateway.server.refusal import RETRY_AFTER, Refused
 from gateway.server.signalling import media_host, open_agent
 from gateway.server.switchboard import Switchboard
-from gateway.server.targets import resolve
 from gateway.sip import CallFailed, Invitation, NotAcceptable, Registration, Session, Traced, Uri
 
 SILENT_WAIT_S = 0.15  # a backend that is this quick needs no ring tone

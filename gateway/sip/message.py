@@ -12,7 +12,6 @@ from gateway.net import Address
 from gateway.sip.errors import ParseError
 from gateway.sip.headers import TOKEN, CSeq, Headers, NameAddr, Via
 from gateway.sip.limits import Limits
-from gateway.sip.status import REASONS
 
 Fields = Iterable[tuple[str, str]]
 
@@ -26,6 +25,44 @@ MAX_MESSAGE_BYTES = Limits().message_bytes
 _EMPTY_LINE = re.compile(rb"\r?\n\r?\n")
 _STATUS_LINE = re.compile(r"(?ai:SIP)/2\.0 +([1-6][0-9][0-9])(?: ([^\r]*))?")
 _REQUEST_LINE = re.compile(rf"({TOKEN}) +([^ \r]+) +(?ai:SIP)/([0-9]+\.[0-9]+) *")
+
+
+REASON_PHRASES = {  # RFC 3261 §21
+    100: "Trying",
+    180: "Ringing",
+    183: "Session Progress",
+    200: "OK",
+    302: "Moved Temporarily",
+    400: "Bad Request",
+    401: "Unauthorized",
+    403: "Forbidden",
+    404: "Not Found",
+    405: "Method Not Allowed",
+    407: "Proxy Authentication Required",
+    408: "Request Timeout",
+    415: "Unsupported Media Type",
+    416: "Unsupported URI Scheme",
+    420: "Bad Extension",
+    422: "Session Interval Too Small",
+    480: "Temporarily Unavailable",
+    481: "Call/Transaction Does Not Exist",
+    482: "Loop Detected",
+    484: "Address Incomplete",
+    486: "Busy Here",
+    487: "Request Terminated",
+    488: "Not Acceptable Here",
+    489: "Bad Event",
+    491: "Request Pending",
+    500: "Server Internal Error",
+    501: "Not Implemented",
+    502: "Bad Gateway",
+    503: "Service Unavailable",
+    504: "Server Time-out",
+    505: "Version Not Supported",
+    513: "Message Too Large",
+    600: "Busy Everywhere",
+    603: "Decline",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -115,7 +152,7 @@ class Request(Message):
             ("CSeq", self.headers.get("CSeq")),
         )
         fields = (*(row for row in copied if row[1]), *headers, ("Server", PRODUCT))
-        return Response(status, REASONS.get(status, ""), headers=Headers(fields), body=body)
+        return Response(status, REASON_PHRASES.get(status, ""), headers=Headers(fields), body=body)
 
 
 class BadRequest(ParseError):

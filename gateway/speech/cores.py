@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from gateway.config.speech import Speech
+from gateway.config.schema import Speech
 
 MEDIA_CORES = 0.5
 MOST_ASR, MOST_TTS = 8, 4  # each worker holds its own copy of the models

@@ -10,8 +10,7 @@ from functools import partial
 import structlog
 
 from gateway.audio import Audio
-from gateway.config.schema import Language, PiperTts, WhisperAsr
-from gateway.config.speech import Speech
+from gateway.config.schema import Language, PiperTts, Speech, WhisperAsr
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.jobs import Overloaded

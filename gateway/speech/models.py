@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gateway.config.schema import Language
-from gateway.speech.cache import cached
-from gateway.speech.hub import download
+from gateway.speech.cache import cached, download
 from gateway.speech.interface import SpeechError
 
 DEFAULT_WHISPER: dict[Language, str] = {"en": "base", "de": "small", "zh": "small"}

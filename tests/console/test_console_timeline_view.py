@@ -12,9 +12,8 @@ import gateway
 from gateway.audio.wav import read_wav, write_wav
 from gateway.bench.loading import load_suite
 from gateway.server.console.bench_case import bench_case
-from gateway.server.console.reasons import REASONS
 from gateway.server.console.recording import MOST_ROWS, Recording
-from gateway.server.console.timeline_view import timeline_view
+from gateway.server.console.timeline_view import REASONS, timeline_view
 from gateway.server.refusal import Refused
 from tests.support.sounds import RATE, tone, tone_seconds
 

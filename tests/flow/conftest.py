@@ -5,8 +5,8 @@ import pytest
 
 from gateway.actions.ledger import Ledger
 from gateway.config import Bot
-from gateway.config.defaults import merge
 from gateway.config.document import parse
+from gateway.config.loader import merge
 from gateway.dialog.flow import Flow
 from gateway.dialog.text import TextCall
 from gateway.example.service import BookingService

@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from gateway.actions import purge
-from gateway.config.records import Records
+from gateway.config.schema import Records
 from gateway.records import store
 from gateway.records.retention import Swept, sweep
 from gateway.records.store import RecordStore

@@ -12,8 +12,7 @@ import pytest
 import pytest_asyncio
 
 from gateway.audio import Audio, dbfs, silence
-from gateway.config.schema import PiperTts, WhisperAsr
-from gateway.config.speech import Speech
+from gateway.config.schema import PiperTts, Speech, WhisperAsr
 from gateway.speech import CALLER_VOICE, LocalSpeech, SpeechError
 from gateway.speech.espeak import Espeak
 from gateway.speech.local import UNHEARD

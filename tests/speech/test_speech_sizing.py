@@ -3,7 +3,7 @@ import math
 import pytest
 from pydantic import ValidationError
 
-from gateway.config.speech import Speech
+from gateway.config.schema import Speech
 from gateway.speech import LocalSpeech
 from gateway.speech.cores import cpu_quota, worker_sizes
 from gateway.speech.load import LoadMeter, objection

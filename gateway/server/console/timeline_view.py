@@ -3,13 +3,38 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gateway.server.console.reasons import REASONS
-
 Entry = dict[str, Any]
 
 VERDICTS = ("interrupted", "false_alarm", "speech_kept", "interruption_discarded")
 EVIDENCE = ("words", "confidence", "speech_ms", "level_dbfs", "floor_dbfs", "probability", "echo_delay_ms")
 TRANSCRIPT_LAG_S = 10  # later words belong to another turn
+
+
+REASONS = {  # why the bot stopped or went on, in plain words
+    "words": "The caller said more than an acknowledgement.",
+    "interim_words": "The first words were already more than an acknowledgement.",
+    "answer": "A short word at the end of a question counts as its answer.",
+    "sustained_speech": "The caller spoke for longer than an acknowledgement takes.",
+    "unrecognised_speech": "The speech was long enough, though no words came of it.",
+    "during_goodbye": "Even a short word counts while the bot is about to leave.",
+    "before_reply": "Even a short word counts while the reply is still being prepared.",
+    "transcript": "The backend's transcript showed that the caller had spoken over the reply.",
+    "speech": "Loud, voiced sound lasted long enough.",
+    "superseded": "The caller spoke on before the reply had begun.",
+    "key": "The caller pressed a key.",
+    "acknowledgement": "The caller only acknowledged a statement.",
+    "no_words": "The sound had no words in it.",
+    "too_short": "The sound was too short, and no recogniser said what it was.",
+    "echo": "It was the bot's own echo.",
+    "background": "It never rose clear of the people talking nearby.",
+    "not_interruptible": "This prompt may not be interrupted.",
+    "reply_was_over": "The reply had no more to say.",
+    "echo_guard": "The reply had only just begun (guard_ms).",
+    "cooldown": "The last interruption was too recent (cooldown_ms).",
+    "once_per_reply": "This reply had been interrupted before (once_per_reply).",
+    "speech_before_reply": "The words were spoken before this reply began.",
+    "mode_off": "Barge-in is off for this bot.",
+}
 
 
 def timeline_view(events: Iterable[Entry]) -> dict[str, list[Entry]]:
