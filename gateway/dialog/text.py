@@ -8,27 +8,21 @@ async with TextCall(actions) as call:
 
 import asyncio
 import re
-from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from gateway.actions.interface import Action, Actions, Values
 from gateway.audio.sound import WORD
 from gateway.config.schema import Language
 from gateway.config.transfer import Transfer
 from gateway.dialog.base import Dialog, Said, Utterance
+from gateway.dialog.caller_input import CallerInput, DialogActions, HeldActions
 from gateway.errors import GatewayError
 
 T = TypeVar("T")
 
 _QUIET_TURNS = 25  # of the event loop: enough for a dialog to cancel a `listen` that it no longer needs
-
-
-class HeldActions(Actions, Protocol):
-    def hold(self) -> None: ...
-
-    def release(self) -> None: ...
 
 
 @dataclass
@@ -59,20 +53,20 @@ class TextCall:
         self.dialled, self.parameters = dialled, dict(parameters or {})
         self.greeting: Said | None = None
         self.fields: dict[str, Any] = {}
-        self.actions: Actions = _Watched(actions, self)
+        self._input: CallerInput[Utterance] = CallerInput(actions, limit=None, may_be_held=False)
+        self._changes = self._input.changes
+        self.actions: Actions = _WatchedActions(actions, self._input, self._wait_for)
         self.transcript: list[Said | Utterance] = []
         self.outcome: str | None = None  # set when the call is over
         self.transfers_succeed = True
         self.transfers: list[str] = []  # the targets that were tried
         self.pressed = ""  # by the dialog
         self._transfer, self._show_signal = transfer or Transfer(), show_signal
-        self._held, self._greeting, self._show = actions, greeting, show
-        self._waiting: deque[Utterance] = deque()
+        self._greeting, self._show = greeting, show
         self._cut: _Cut | None = None
-        self._aside: Utterance | None = None
-        self._speaking = self._holding = self._silent = False
+        self._when_busy: Utterance | None = None
+        self._silent = False
         self._listening = self._busy = self._reported = 0
-        self._change = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -85,7 +79,7 @@ class TextCall:
         produced, heard = "", None
         pieces = aiter(_once(text) if isinstance(text, str) else text)
         try:
-            if interruptible and self._has_floor:
+            if interruptible and self._input.is_active:
                 produced, heard = text if isinstance(text, str) else "", ""
             while heard is None and (piece := await self._next(pieces.__anext__, interruptible)) is not None:
                 produced += piece
@@ -93,29 +87,24 @@ class TextCall:
             if heard is None:
                 heard = self._cut_short(produced, ended=True) if interruptible else None
         finally:
-            said = Said(produced, produced if heard is None else heard, heard is not None or self._has_floor)
+            said = Said(produced, produced if heard is None else heard, heard is not None or self._input.is_active)
             if produced:
                 self._note(said)
             if isinstance(pieces, AsyncGenerator):
                 await pieces.aclose()
-        if heard is not None and self._cut and not self._has_floor:
+        if heard is not None and self._cut and not self._input.is_active:
             self._deliver_cut()
         return said
 
     async def listen(self, timeout_s: float | None = None) -> Utterance | None:
-        self._release()
         self._listening += 1
-        self._changed()
+        self._input.judged()
         try:
-            await self._until(
-                lambda: (
-                    self._waiting or (not self._speaking and timeout_s is not None and (self._silent or not timeout_s))
-                )
-            )
+            await self._changes.until(lambda: self._input.has_waiting or self._times_out(timeout_s))
         finally:
             self._listening -= 1
         self._silent = False
-        return self._waiting.popleft() if self._waiting else None
+        return self._input.take() if self._input.has_waiting else None
 
     async def transfer(self, to: str | None = None) -> bool:
         target = to or self._transfer.fallback
@@ -148,7 +137,7 @@ class TextCall:
         quiet = 0
         while quiet < _QUIET_TURNS:
             quiet = quiet + 1 if self._callers_turn() else 0
-            await (asyncio.sleep(0) if quiet else self._until(self._callers_turn))
+            await (asyncio.sleep(0) if quiet else self._changes.until(self._callers_turn))
         if self._cut and not self._cut.on and self.outcome is None:  # the reply was too short to cut
             self._deliver_cut()
             return await self.reply()
@@ -176,7 +165,7 @@ class TextCall:
     async def stay_silent(self) -> str:
         """Lets the dialog's `listen` time out, if it has a time-out."""
         self._silent = True
-        self._changed()
+        self._changes.notify()
         try:
             return await self.reply()
         finally:
@@ -188,26 +177,20 @@ class TextCall:
 
     def speak_when_busy(self, text: str, confidence: float = 1) -> None:
         """Will speak when the dialog next waits for an action or a query."""
-        self._aside = Utterance(text, confidence)
+        self._when_busy = Utterance(text, confidence)
 
     def drop_plans(self) -> list[str]:
         """Forgets a `cut_in` or `speak_when_busy` whose moment has not come, and returns its words."""
-        planned = [self._cut and self._cut.words, self._aside]
-        self._cut = self._aside = None
+        planned = [self._cut and self._cut.words, self._when_busy]
+        self._cut = self._when_busy = None
         return [words.text for words in planned if words]
 
     def begin_speaking(self) -> None:
         """The first sound, whose words are not known yet. `speak` or `false_alarm` ends it."""
-        self._speaking = True
-        if not self._holding:
-            self._holding = True
-            self._held.hold()
-        self._changed()
+        self._input.sounding(True)
 
     def false_alarm(self) -> None:
-        self._speaking = False
-        self._release()
-        self._changed()
+        self._input.sounding(False)
 
     def speak(self, text: str, confidence: float = 1) -> None:
         """Now, whatever the dialog is doing."""
@@ -220,22 +203,20 @@ class TextCall:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    @property
-    def _has_floor(self) -> bool:
-        return self._speaking or bool(self._waiting)
+    def _times_out(self, timeout_s: float | None) -> bool:
+        return not self._input.in_progress and timeout_s is not None and (self._silent or not timeout_s)
 
     def _utter(self, words: Utterance) -> None:
         if self.outcome is None:
-            self.begin_speaking()
-            self._speaking = False
-            self._waiting.append(words)
+            self._input.put(words)
+            self._input.sounding(False)
             self._note(words)
 
     def _may_leave(self) -> bool:
-        self._release()
+        self._input.judged()
         if self._cut and not self._cut.on:
             self._deliver_cut()
-        return not self._has_floor
+        return not self._input.is_active
 
     def _ring(self, target: str) -> bool:
         if not self._transfer.allows(target):
@@ -248,14 +229,14 @@ class TextCall:
         return self.transfers_succeed
 
     def _callers_turn(self) -> bool:
-        return self.outcome is not None or bool(self._listening and not self._busy and not self._waiting)
+        return self.outcome is not None or bool(self._listening and not self._busy and not self._input.has_waiting)
 
     async def _next(self, produce: Callable[[], Awaitable[str]], interruptible: bool) -> str | None:
         """None at the end, or as soon as the caller speaks."""
         piece = asyncio.ensure_future(produce())
-        piece.add_done_callback(lambda _: self._changed())
+        piece.add_done_callback(lambda _: self._changes.notify())
         try:
-            await self._until(lambda: piece.done() or (interruptible and self._has_floor))
+            await self._changes.until(lambda: piece.done() or (interruptible and self._input.is_active))
         finally:
             piece.cancel()
             await asyncio.wait([piece])
@@ -279,61 +260,41 @@ class TextCall:
 
     async def _wait_for(self, work: Awaitable[T]) -> T:
         self._busy += 1
-        if aside := self._aside:
-            self._aside = None
-            asyncio.get_running_loop().call_soon(self.speak, aside.text, aside.confidence)
+        if words := self._when_busy:
+            self._when_busy = None
+            asyncio.get_running_loop().call_soon(self.speak, words.text, words.confidence)
         try:
             return await work
         finally:
             self._busy -= 1
-            self._changed()
-
-    def _release(self) -> None:
-        if self._holding and not self._has_floor:
-            self._holding = False
-            self._held.release()
+            self._changes.notify()
 
     def _end(self, outcome: str) -> None:
         if outcome == "completed":
-            self._release()
+            self._input.judged()
         self.outcome = self.outcome or outcome
-        self._changed()
+        self._changes.notify()
 
     def _note(self, line: Said | Utterance) -> None:
         self.transcript.append(line)
         self._show(line)
 
-    def _changed(self) -> None:
-        self._change.set()
-        self._change = asyncio.Event()
 
-    async def _until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            await self._change.wait()
+class _WatchedActions(DialogActions):
+    """Passes each wait for the business system through `watch`."""
 
-
-@dataclass
-class _Watched:
-    """Tells the call when its dialog waits for the business system."""
-
-    inner: Actions
-    call: TextCall
-
-    async def submit(self, name: str, values: Values, key: str = "") -> Action:
-        return await self.inner.submit(name, values, key)
-
-    async def cancel(self, name: str, key: str = "") -> Action | None:
-        return await self.inner.cancel(name, key)
+    def __init__(
+        self, actions: Actions, caller_input: CallerInput[Utterance], watch: Callable[[Awaitable[Any]], Awaitable[Any]]
+    ) -> None:
+        super().__init__(actions, caller_input)
+        self._watch = watch
 
     async def settled(self, name: str, key: str = "") -> Action:
-        self.call._release()
-        return await self.call._wait_for(self.inner.settled(name, key))
-
-    def all(self) -> list[Action]:
-        return self.inner.all()
+        action: Action = await self._watch(super().settled(name, key))
+        return action
 
     async def query(self, name: str, values: Values) -> Any:
-        return await self.call._wait_for(self.inner.query(name, values))
+        return await self._watch(super().query(name, values))
 
 
 async def _once(text: str) -> AsyncGenerator[str, None]:
