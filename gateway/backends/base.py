@@ -1,7 +1,7 @@
 """The two sides of the one interface between a call and whatever answers it."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -28,7 +28,7 @@ class CallInfo:
     parameters: Mapping[str, str] = field(default_factory=dict)  # the chosen SIP headers, or an outbound call's own
 
 
-class Voice(Protocol):
+class AudioOutput(Protocol):
     """How a backend speaks."""
 
     @property
@@ -55,6 +55,14 @@ class Voice(Protocol):
         """Ask for `Backend.marked` once the queued audio has been played or dropped."""
 
 
+class Ending(Protocol):
+    async def caller_objects(self, caller_spoke: Callable[[], Awaitable[bool]], *, to_hang_up: bool) -> bool:
+        """Optional, before `Line.hang_up` or `Line.transfer`: gives the caller the last word. True if they took it.
+
+        `caller_spoke` says whether the backend has words to answer, once it has heard out any that have begun.
+        """
+
+
 class Line(Protocol):
     """The call, as its backend sees it."""
 
@@ -62,7 +70,10 @@ class Line(Protocol):
     def rate(self) -> int: ...
 
     @property
-    def voice(self) -> Voice: ...
+    def voice(self) -> AudioOutput: ...
+
+    @property
+    def ending(self) -> Ending: ...
 
     @property
     def timeline(self) -> Timeline: ...
@@ -142,4 +153,4 @@ class Backend:
         """All of this reply's audio so far has gone out, or was flushed behind an interrupted reply."""
 
     def marked(self, name: str) -> None:
-        """See `Voice.mark`."""
+        """See `AudioOutput.mark`."""

@@ -32,7 +32,7 @@ class Fallback(Backend):
         self.current = self._first = first
         self._make_second, self._actions, self._notices = make_second, actions, notices
         self._cause: str | None = None  # of the first one's failure
-        self._patience: asyncio.Timeout | None = None
+        self._deadline: asyncio.Timeout | None = None
         self._closing_first: asyncio.Task[None] | None = None
         self._replies_are_foreign = False  # what plays was not queued by the current backend
         # What a backend that comes late has missed:
@@ -87,10 +87,10 @@ class Fallback(Backend):
     def hung(self, cause: str) -> bool:
         if self.current.backend.hung(cause):
             return True
-        if self._patience is None or self._cause:
+        if self._deadline is None or self._cause:
             return False
         self._cause = cause
-        self._patience.reschedule(0)
+        self._deadline.reschedule(0)
         return True
 
     def caller_away(self, away: bool) -> None:
@@ -141,7 +141,7 @@ class Fallback(Backend):
 
     async def _fails(self, work: Awaitable[None]) -> bool:
         try:
-            async with asyncio.timeout(None) as self._patience:
+            async with asyncio.timeout(None) as self._deadline:
                 await work
         except* GatewayError as errors:
             self._cause = self._cause or _cause_of(errors)
@@ -150,7 +150,7 @@ class Fallback(Backend):
                 log.exception("backend_crashed")
                 self._cause = repr(errors.exceptions[0])
         finally:
-            self._patience = None
+            self._deadline = None
         return self._cause is not None
 
     def _switch(self) -> None:

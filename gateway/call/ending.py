@@ -1,7 +1,16 @@
-"""How the bot leaves a call: it hangs up or transfers, once it has said all and the caller does not object."""
+"""How the bot leaves a call: it hangs up or transfers, once it has said all and the caller does not object.
 
+The caller has the last word at each of three moments:
+
+- Before the backend commits itself. One that is given whole turns asks `caller_objects`, and stays if they do.
+- While the goodbye plays. An interruption leads to `call_off`.
+- After the goodbye. `tick` grants a reprieve while the caller speaks, and an answer to them calls a hang-up off. This
+  is what a stream bot relies on, since it cannot ask first.
+"""
+
+import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from gateway.call.prompts import Prompts
@@ -9,9 +18,10 @@ from gateway.call.replies import ReplyQueue
 from gateway.config.transfer import Cause, Transfer
 from gateway.timeline import Timeline
 
+LAST_WORD_S = 0.5  # for a "wait!" that the goodbye's end has prompted
 LINGER_S = 0.3  # the far end's jitter buffer still holds the last word
-REPRIEVE_S = 2
-LONGEST_REPRIEVE_S = 10
+REPRIEVE_S = 2  # for the backend to answer, from the caller's last sound
+LONGEST_REPRIEVE_S = 10  # from the bot's last sound, so that noise cannot keep a call open
 
 OnFailure = Callable[[str], None]
 
@@ -51,6 +61,12 @@ class CallEnding:
     def due(self) -> HangUp | HandOver | None:
         said_all = not self._voice.playout.replies and self._now - self._last_sound_at >= LINGER_S
         return self.planned if said_all and (self.backend_gone or self._now >= self._reprieve_until) else None
+
+    async def caller_objects(self, caller_spoke: Callable[[], Awaitable[bool]], *, to_hang_up: bool) -> bool:
+        """See `Ending`. Only a hang-up waits for a caller who has not begun to speak."""
+        if to_hang_up:
+            await asyncio.sleep(LAST_WORD_S)
+        return await caller_spoke()
 
     def tick(self, *, caller_sounding: bool) -> None:
         """A caller who speaks up after the goodbye is heard out, and an answer to that calls the hang-up off."""

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from gateway.audio.sound import Audio
-from gateway.backends.pipeline.speaking import Speaking
+from gateway.backends.pipeline.speech_output import SpeechOutput
 from gateway.config.hosted import OpenAiTts
 from gateway.errors import GatewayError
 from gateway.speech.hosted import OpenAiSynthesizer
@@ -34,7 +34,7 @@ def synthesizer(server, web, **settings):
 class Speaker:
     def __init__(self, server, web, text, engine=None):
         self.call = VirtualCall()
-        speaking = Speaking(engine or synthesizer(server, web))
+        speaking = SpeechOutput(engine or synthesizer(server, web))
         self.call.backend.interrupted = self.call.backend.played = speaking.ended
         self.saying = asyncio.create_task(speaking.say(self.call.voice, RATE, text, interruptible=True))
 

@@ -19,6 +19,7 @@ class Connection:
         self._settings, self._make = settings, make
         self.session = make(None)
         self.online = False
+        self._renewal_requested = False
         self._faults, self._last_fault_at = 0, 0.0
         self._reading: asyncio.Timeout | None = None
 
@@ -34,8 +35,8 @@ class Connection:
         self.online = True
         return handle is not None
 
-    async def keep(self, timeline: Timeline, lost: Callable[[], None], back: Callable[[bool | None], None]) -> None:
-        """Reads until it has to give up. `back` is told whether the new session was resumed; None if there is none."""
+    async def keep(self, timeline: Timeline, lost: Callable[[], None], restored: Callable[[bool | None], None]) -> None:
+        """Reads until it has to give up. `restored` is told whether a new session was resumed; None without one."""
         while True:
             error = await self._read()
             self.online = False
@@ -43,14 +44,19 @@ class Connection:
             await self._recover_from(error, timeline)
             if isinstance(error, ReplyFailed):
                 self.online = True
-                back(None)
+                restored(None)
             else:
                 resumed = await self.open()
                 timeline.add("backend_reconnected", resumed=resumed)
-                back(resumed)
+                self._renewal_requested = False
+                restored(resumed)
 
-    def renew(self) -> None:
-        if self.online and self._reading:
+    def request_renewal(self) -> None:
+        self._renewal_requested = True
+
+    def renew_if_requested(self) -> None:
+        """At a quiet moment."""
+        if self._renewal_requested and self.online and self._reading:
             self.online = False
             self._reading.reschedule(0)
 

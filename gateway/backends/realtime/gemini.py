@@ -10,6 +10,7 @@ import math
 import re
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,17 @@ from pydantic.alias_generators import to_camel
 
 from gateway.audio.sound import WIDEBAND_RATE, Audio, Samples, to_pcm16
 from gateway.backends.realtime import notes
-from gateway.backends.realtime.dictation import Dictation
-from gateway.backends.realtime.history import LONGEST_TEXT, Entry
-from gateway.backends.realtime.session import Brief, Listener, Message, Session, decode, encode, merged, text_of
+from gateway.backends.realtime.history import LONGEST_TEXT, VOID, Entry
+from gateway.backends.realtime.session import (
+    Message,
+    Session,
+    SessionConfig,
+    SessionEvents,
+    decode,
+    encode,
+    merged,
+    text_of,
+)
 from gateway.bargein.stale import NEAR_LIMIT_S
 from gateway.bargein.turns import Turn
 from gateway.config.realtime import GeminiLive
@@ -30,15 +39,56 @@ PATH = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateCo
 OUTPUT_RATE = 24000
 EMPTY_TURN_S = 2.5  # the end of a turn that had no content may be the previous turn's
 REMEMBERED_CALLS = 64
+TRANSCRIPT_PAUSE_S = 0.5  # without a new piece
+
+
+class TranscriptAssembler:
+    """Joins the pieces of the caller's transcript, which name no turn and often have no end."""
+
+    def __init__(self, deliver: Callable[[Turn, str], None]) -> None:
+        self._deliver = deliver
+        self._turn: Turn | None = None  # None while the caller speaks
+        self._text = ""
+        self._timer: asyncio.TimerHandle | None = None
+
+    def turn_begins(self) -> None:
+        self.flush()
+        self._turn = None
+
+    def turn_ended(self, turn: Turn) -> None:
+        self._turn = turn
+        self.add("", finished=False)
+
+    def add(self, piece: str, *, finished: bool) -> None:
+        self._text = (self._text + piece)[:LONGEST_TEXT]
+        self._stop_timer()
+        if finished:
+            self.flush()
+        elif self._turn and self._text:
+            self._timer = asyncio.get_running_loop().call_later(TRANSCRIPT_PAUSE_S, self.flush)
+
+    def flush(self) -> None:
+        self._stop_timer()
+        if self._turn and self._text:
+            text, self._text = self._text, ""
+            self._deliver(self._turn, text)
+
+    def close(self) -> None:
+        self._stop_timer()
+        self._turn = None
+
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
 
 class GeminiSession(Session):
     vendor = "Gemini Live"
     rate = WIDEBAND_RATE
 
-    def __init__(self, settings: GeminiLive, web: WebClient, brief: Brief, listener: Listener) -> None:
-        super().__init__(settings, web, brief, listener)
-        self._dictation = Dictation(listener.transcribed)
+    def __init__(self, settings: GeminiLive, web: WebClient, config: SessionConfig, events: SessionEvents) -> None:
+        super().__init__(settings, web, config, events)
+        self._transcript = TranscriptAssembler(events.turn_transcribed)
         self._active = self._in_turn = False  # between activityStart and activityEnd; within a turn's audio
         self._untold: list[Entry] = []
         self._results: list[tuple[ToolCall, str]] = []
@@ -55,29 +105,29 @@ class GeminiSession(Session):
     async def close(self) -> None:
         self._expect_more()
         if not self._generating:  # else the words may be incomplete, and the next session had better hear the turn
-            self._dictation.flush()
-        self._dictation.close()
+            self._transcript.flush()
+        self._transcript.close()
         await super().close()
 
-    def hear(self, samples: Samples) -> None:
+    def send_audio(self, samples: Samples) -> None:
         if not self._in_turn:
             self._in_turn = True
-            self._dictation.turn_begins()
+            self._transcript.turn_begins()
         self._begin_activity()
         data = encode(to_pcm16(samples).astype("<i2").tobytes())
         self._input(audio={"data": data, "mimeType": f"audio/pcm;rate={self.rate}"})
 
     def end_turn(self, turn: Turn) -> None:
         self._in_turn = False
-        self._dictation.turn_ended(turn)
+        self._transcript.turn_ended(turn)
 
-    def tell(self, entry: Entry) -> None:
+    def send_text(self, entry: Entry) -> None:
         # An activity makes the server drop the calls that it was waiting for, so their results may have to go as text.
         self._untold.append(entry)
         if entry.call:
             self._results.append((entry.call, entry.text))
 
-    def ask(self, reply_id: str, *, tools: bool) -> None:
+    def request_response(self, reply_id: str, *, tools: bool) -> None:
         awaited = [(call, text) for call, text in self._results if call in self._open_calls]
         if self._active or not awaited or any(entry.call not in self._open_calls for entry in self._untold):
             self._begin_activity()
@@ -88,7 +138,7 @@ class GeminiSession(Session):
             self._input(activityEnd={})
         self._begin_reply(reply_id)
 
-    def cut(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
+    def cancel_response(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
         if reply_id == self._reply:
             if self._generating:
                 self._expect_more()
@@ -105,8 +155,8 @@ class GeminiSession(Session):
         setup = {
             "model": model if "/" in model else f"models/{model}",
             "generationConfig": {"responseModalities": ["AUDIO"], **speech},
-            "systemInstruction": {"parts": [{"text": self._brief.instructions}]},
-            "tools": [{"functionDeclarations": list(map(_declaration, self._brief.tools))}],
+            "systemInstruction": {"parts": [{"text": self._config.instructions}]},
+            "tools": [{"functionDeclarations": list(map(_declaration, self._config.tools))}],
             "realtimeInputConfig": {"automaticActivityDetection": {"disabled": True}},
             "inputAudioTranscription": {},
             "outputAudioTranscription": {},
@@ -136,14 +186,14 @@ class GeminiSession(Session):
         for call in [each for each in self._open_calls if each.id in ids]:
             self._open_calls.remove(call)
 
-    def _obey(self, message: Message) -> None:
+    def _dispatch(self, message: Message) -> None:
         message = _canonical(message)
         self._ready |= "setupComplete" in message
         if (update := message.get("sessionResumptionUpdate")) and update.get("resumable") and update.get("newHandle"):
             self.handle = text_of(update["newHandle"])
-            self._listener.saved()
+            self._events.handle_updated()
         if "goAway" in message:
-            self._listener.leaving()
+            self._events.closing_soon()
         if not self._ready:
             return
         if content := message.get("serverContent"):
@@ -152,21 +202,21 @@ class GeminiSession(Session):
             self._calls(list(map(_tool_call, calls)))
         if cancellation := message.get("toolCallCancellation"):
             self._forget_calls(ids := list(cancellation["ids"]))
-            self._listener.withdrew(ids)
+            self._events.calls_cancelled(ids)
 
     def _content(self, content: Message) -> None:
         if heard := content.get("inputTranscription"):
-            self._dictation.add(text_of(heard.get("text")), finished=bool(heard.get("finished")))
+            self._transcript.add(text_of(heard.get("text")), finished=bool(heard.get("finished")))
             if not self._active and heard.get("finished") is not False:  # many models never say that it is finished
                 self._stale = None
         for part in content.get("modelTurn", {}).get("parts", ()):
             if (blob := part.get("inlineData")) and blob.get("mimeType", "audio/pcm").startswith("audio/pcm"):
-                self._listener.spoke(self._stale_reply() or self._current_reply(), self._audio(blob))
+                self._events.response_audio(self._stale_reply() or self._current_reply(), self._audio(blob))
         if (said := content.get("outputTranscription")) and not (self._active or self._is_stale):
             if self._more_to_come:
                 self._current_reply()
             self._words = (self._words + text_of(said.get("text")))[:LONGEST_TEXT]
-            self._listener.worded(self._reply, self._words)
+            self._events.response_text(self._reply, self._words)
         if content.get("interrupted") and (self._stale or not self._generating):
             self._stale, self._end_is_due = None, True
         if content.get("generationComplete"):
@@ -193,11 +243,11 @@ class GeminiSession(Session):
         if self._stale_reply() is None:
             reply_id = self._current_reply()
             self._generating = False
-            self._listener.finished(reply_id, calls)
+            self._events.response_done(reply_id, calls)
         elif self._active:
-            self._results = [(call, notes.VOID) for call in calls] + self._results[-REMEMBERED_CALLS:]
+            self._results = [(call, VOID) for call in calls] + self._results[-REMEMBERED_CALLS:]
         else:
-            self._respond([(call, notes.VOID) for call in calls])
+            self._respond([(call, VOID) for call in calls])
         self._stale = None  # nothing follows a call until it has its result
 
     @property
@@ -210,13 +260,13 @@ class GeminiSession(Session):
             self._last_stale_at, self._may_have_lost = time.monotonic(), True
             return self._stale or self._reply
         if self._stale and time.monotonic() - self._last_stale_at <= NEAR_LIMIT_S:
-            self._listener.warn("stale_limit_reached", hint="the model did not mark the end of the interrupted reply")
+            self._events.warn("stale_limit_reached", hint="the model did not mark the end of the interrupted reply")
         self._stale = None
         return None
 
     def _current_reply(self) -> str:
         if not self._generating:
-            self._begin_reply(self._listener.unprompted())
+            self._begin_reply(self._events.unrequested_response())
         self._expect_more()
         self._has_content, self._end_is_due = True, False
         return self._reply
@@ -240,7 +290,7 @@ class GeminiSession(Session):
 
     def _finish(self) -> None:
         self._generating = False
-        self._listener.finished(self._reply, [])
+        self._events.response_done(self._reply, [])
 
 
 def _canonical(tree: Any) -> Any:

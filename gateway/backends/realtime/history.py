@@ -1,16 +1,19 @@
 """All that the model should know, in order: the outbox of this session, and what the next one has to be told."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from gateway.bargein.turns import Turn
+from gateway.dialog.llm import briefing
 from gateway.dialog.llm.stream import ToolCall
 
 KEPT_ENTRIES = 200
 KEPT_TURNS = 8  # with their audio, for want of a transcript
 LONGEST_TEXT = 8000
+VOID = json.dumps({"error": "Nothing was done: the caller spoke first. Call it again if it is still wanted."})
 
 
 @dataclass(eq=False)
@@ -48,8 +51,17 @@ class History:
     def note(self, text: str) -> None:
         self.add(Entry("system", text))
 
-    def of(self, turn: Turn) -> Entry | None:
-        return next((entry for entry in reversed(self._entries) if entry.turn is turn), None)
+    def add_result(self, call: ToolCall, result: dict[str, Any]) -> None:
+        self.add(Entry("system", briefing.as_text(result), call=call))
+
+    def void(self, calls: list[ToolCall]) -> None:
+        """They will not be carried out, but each is owed a result."""
+        for call in calls:
+            self.add(Entry("system", VOID, call=call))
+
+    def add_transcript(self, turn: Turn, text: str) -> None:
+        if entry := next((each for each in reversed(self._entries) if each.turn is turn), None):
+            entry.text = f"{entry.text} {text}".strip()[:LONGEST_TEXT]
 
     def take_unsent(self) -> Iterator[Entry]:
         for entry in [each for each in self._entries if not each.sent]:

@@ -22,7 +22,6 @@ ECHO = "The last sound on the line was your own echo, not the caller. Ignore it.
 BROKE_OFF = "A fault broke your last reply off. Go on from where it ended."
 RECONNECTED = "The connection to you was renewed. This is still the same call: do not greet again."
 
-VOID = json.dumps({"error": "Nothing was done: the caller spoke first. Call it again if it is still wanted."})
 TOO_MANY = {"error": "Nothing was done: too many tool calls. Speak to the caller now."}
 STAYED = {"error": "The call goes on: the caller spoke."}
 ANNOUNCE = {

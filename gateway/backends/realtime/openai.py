@@ -10,11 +10,11 @@ from gateway.audio.g711 import PCMU
 from gateway.audio.sound import TELEPHONE_RATE, Audio, Samples, silence
 from gateway.backends.realtime.history import LONGEST_TEXT, Entry
 from gateway.backends.realtime.session import (
-    Brief,
-    Listener,
     Message,
     ReplyFailed,
     Session,
+    SessionConfig,
+    SessionEvents,
     decode,
     encode,
     explain,
@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Response:
+class _Response:
     reply_id: str
     request: Message | None = None
     id: str | None = None
@@ -51,16 +51,16 @@ class OpenAiSession(Session):
     vendor = "OpenAI Realtime"
     rate = TELEPHONE_RATE
 
-    def __init__(self, settings: OpenAiRealtime, web: WebClient, brief: Brief, listener: Listener) -> None:
-        super().__init__(settings, web, brief, listener)
+    def __init__(self, settings: OpenAiRealtime, web: WebClient, config: SessionConfig, events: SessionEvents) -> None:
+        super().__init__(settings, web, config, events)
         self._transcription_model = settings.transcription_model
         self._buffered = 0
         # The server answers in order, and names an item or a response only then.
         self._commits: deque[Turn] = deque(maxlen=REMEMBERED)
-        self._requests: deque[Response] = deque(maxlen=REMEMBERED)
+        self._requests: deque[_Response] = deque(maxlen=REMEMBERED)
         self._turns: dict[str, Turn | None] = {}  # by item; None once transcribed
-        self._responses: dict[str, Response] = {}
-        self._postponed: Response | None = None  # until the cancelled one before it is done
+        self._responses: dict[str, _Response] = {}
+        self._postponed: _Response | None = None  # until the cancelled one before it is done
         self._open_calls: deque[ToolCall] = deque(maxlen=REMEMBERED)
 
     async def close(self) -> None:
@@ -68,18 +68,18 @@ class OpenAiSession(Session):
         self._turns.clear()
         await super().close()
 
-    def hear(self, samples: Samples) -> None:
+    def send_audio(self, samples: Samples) -> None:
         self._buffered += len(samples)
         self._send({"type": "input_audio_buffer.append", "audio": encode(PCMU.encode(samples))})
 
     def end_turn(self, turn: Turn) -> None:
         if self._buffered < SHORTEST_COMMIT:
-            self.hear(silence(SHORTEST_COMMIT - self._buffered))
+            self.send_audio(silence(SHORTEST_COMMIT - self._buffered))
         self._buffered = 0
         self._commits.append(turn)
         self._send({"type": "input_audio_buffer.commit", "event_id": _COMMIT})
 
-    def tell(self, entry: Entry) -> None:
+    def send_text(self, entry: Entry) -> None:
         item: Message
         if entry.call and entry.call in self._open_calls:
             self._open_calls.remove(entry.call)
@@ -89,11 +89,11 @@ class OpenAiSession(Session):
             item = {"type": "message", "role": role, "content": [{"type": kind, "text": entry.prose}]}
         self._send({"type": "conversation.item.create", "item": item})
 
-    def ask(self, reply_id: str, *, tools: bool) -> None:
+    def request_response(self, reply_id: str, *, tools: bool) -> None:
         request: Message = {"type": "response.create", "event_id": reply_id}
-        self._request(Response(reply_id, request if tools else request | {"response": {"tool_choice": "none"}}))
+        self._request(_Response(reply_id, request if tools else request | {"response": {"tool_choice": "none"}}))
 
-    def cut(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
+    def cancel_response(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
         if self._postponed and self._postponed.reply_id == reply_id:
             self._postponed = None
             return True
@@ -123,9 +123,9 @@ class OpenAiSession(Session):
         g711, voice = {"format": {"type": "audio/pcmu"}}, self._settings.voice
         session = {
             "type": "realtime",
-            "instructions": self._brief.instructions,
+            "instructions": self._config.instructions,
             "output_modalities": ["audio"],
-            "tools": [{"type": "function", **tool} for tool in self._brief.tools],
+            "tools": [{"type": "function", **tool} for tool in self._config.tools],
             "audio": {
                 "input": {**g711, "turn_detection": None, "transcription": self._transcription()},
                 "output": {**g711, "voice": voice} if voice else g711,
@@ -137,13 +137,13 @@ class OpenAiSession(Session):
         if (model := self._transcription_model) is None:
             return None
         if model.startswith(("gpt-transcribe", "gpt-live-transcribe")):
-            return {"model": model, "languages": [self._brief.language]}
-        return {"model": model, "language": self._brief.language}
+            return {"model": model, "languages": [self._config.language]}
+        return {"model": model, "language": self._config.language}
 
-    def _obey(self, message: Message) -> None:
+    def _dispatch(self, message: Message) -> None:
         match message["type"]:
             case "session.created":
-                self._greeted = True
+                self._created = True
             case "session.updated":
                 self._ready = True
             case "error":
@@ -154,10 +154,10 @@ class OpenAiSession(Session):
                 self._name_turn(message["item_id"])
             case "conversation.item.input_audio_transcription.completed":
                 if turn := self._take_turn(message["item_id"]):
-                    self._listener.transcribed(turn, text_of(message["transcript"]))
+                    self._events.turn_transcribed(turn, text_of(message["transcript"]))
             case "conversation.item.input_audio_transcription.failed":
                 self._take_turn(message["item_id"])
-                self._listener.warn("words_failed", cause=str(self._failure(message["error"], LinkError)))
+                self._events.warn("words_failed", cause=str(self._failure(message["error"], LinkError)))
             case "response.created" if message["response"].get("id"):
                 self._response(message["response"]["id"])
             case "response.output_item.added" if message["item"]["type"] in ("message", "function_call"):
@@ -168,7 +168,7 @@ class OpenAiSession(Session):
             case "response.output_audio.delta":
                 response, samples = self._response(message["response_id"]), PCMU.decode(decode(message["delta"]))
                 response.items[self._item(response, message["item_id"])] += len(samples)
-                self._listener.spoke(response.reply_id, Audio(samples, self.rate))
+                self._events.response_audio(response.reply_id, Audio(samples, self.rate))
             case "response.output_audio_transcript.delta" | "response.output_audio_transcript.done":
                 self._words(self._response(message["response_id"]), message)
             case "response.function_call_arguments.done":
@@ -193,7 +193,7 @@ class OpenAiSession(Session):
         active = [id for id, response in self._responses.items() if not response.done]
         return active[0] if active else self._requests[0].reply_id
 
-    def _note_call(self, response: Response, item: Message) -> None:
+    def _note_call(self, response: _Response, item: Message) -> None:
         """Up to three events tell of one call, and each may leave fields out."""
         if item["type"] == "function_call":
             known = (key for key, call in response.calls.items() if item.get("id") and call.get("id") == item["id"])
@@ -201,34 +201,34 @@ class OpenAiSession(Session):
             given = {name: value for name, value in item.items() if value is not None}
             _remember(response.calls, key, response.calls.get(key, {}) | given)
 
-    def _request(self, response: Response) -> None:
+    def _request(self, response: _Response) -> None:
         assert response.request
         self._requests.append(response)
         self._send(response.request)
 
-    def _response(self, id: str) -> Response:
+    def _response(self, id: str) -> _Response:
         if (response := self._responses.get(id)) is None:
-            response = self._requests.popleft() if self._requests else Response(self._listener.unprompted())
+            response = self._requests.popleft() if self._requests else _Response(self._events.unrequested_response())
             response.id = id
             _remember(self._responses, id, response)
             if response.cut:  # the first cancellation may have found nothing to cancel
                 self._cancel(response)
         return response
 
-    def _item(self, response: Response, item: str) -> str:
+    def _item(self, response: _Response, item: str) -> str:
         if item not in response.items:
             _remember(response.items, item, 0)
             if response.cut:
                 self._delete(item)
         return item
 
-    def _words(self, response: Response, message: Message) -> None:
+    def _words(self, response: _Response, message: Message) -> None:
         item = message["item_id"]
         text = text_of(message.get("transcript")) or response.words.get(item, "") + text_of(message.get("delta"))
         _remember(response.words, item, text[:LONGEST_TEXT])
-        self._listener.worded(response.reply_id, " ".join(response.words.values()))
+        self._events.response_text(response.reply_id, " ".join(response.words.values()))
 
-    def _done(self, response: Response, body: Message) -> None:
+    def _done(self, response: _Response, body: Message) -> None:
         if response.done:
             return
         response.done = True
@@ -250,7 +250,7 @@ class OpenAiSession(Session):
         if status == "failed" and not response.cut:
             raise self._failure((body.get("status_details") or {}).get("error") or {}, ReplyFailed)
         self._open_calls += calls
-        self._listener.finished(response.reply_id, calls)
+        self._events.response_done(response.reply_id, calls)
 
     def _error(self, error: Message) -> None:
         code, about = error.get("code"), error.get("event_id")
@@ -271,7 +271,7 @@ class OpenAiSession(Session):
         failure = self._failure(error, LinkError, invalid=of_setup)
         if of_setup or not failure.passing or code == "session_expired":
             raise failure
-        self._listener.warn("backend_error", cause=str(failure))  # the session stays open
+        self._events.warn("backend_error", cause=str(failure))  # the session stays open
 
     def _failure(self, error: Message, kind: type[LinkError], *, invalid: bool = False) -> LinkError:
         labels, text = [text_of(error.get(name)) for name in ("code", "type", "param")], text_of(error.get("message"))
@@ -288,7 +288,7 @@ class OpenAiSession(Session):
             retry_after_s=float(wait[1]) / (1000 if wait[2] == "ms" else 1) if wait else 0,
         )
 
-    def _cancel(self, response: Response) -> None:
+    def _cancel(self, response: _Response) -> None:
         self._send({"type": "response.cancel"} | ({"response_id": response.id} if response.id else {}))
 
     def _delete(self, item: str) -> None:

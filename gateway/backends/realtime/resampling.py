@@ -5,7 +5,7 @@ import soxr
 from gateway.audio.sound import Audio, Samples, silence
 
 
-class Converter:
+class StreamResampler:
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._stream: soxr.ResampleStream | None = None

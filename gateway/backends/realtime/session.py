@@ -41,33 +41,33 @@ class ReplyFailed(LinkError):
 
 
 @dataclass(frozen=True)
-class Brief:
+class SessionConfig:
     instructions: str
     tools: list[Message]  # name, description, parameters
     language: str
     handle: str | None  # of an earlier session, to go on from
 
 
-class Listener(Protocol):
-    def unprompted(self) -> str:
+class SessionEvents(Protocol):
+    def unrequested_response(self) -> str:
         """An id for a reply that was not asked for."""
 
-    def spoke(self, reply_id: str, audio: Audio) -> None: ...
+    def response_audio(self, reply_id: str, audio: Audio) -> None: ...
 
-    def worded(self, reply_id: str, text: str) -> None:
+    def response_text(self, reply_id: str, text: str) -> None:
         """The reply's whole wording so far."""
 
-    def finished(self, reply_id: str, calls: list[ToolCall]) -> None:
+    def response_done(self, reply_id: str, calls: list[ToolCall]) -> None:
         """Each of the calls is owed a result."""
 
-    def withdrew(self, call_ids: list[str]) -> None: ...
+    def calls_cancelled(self, call_ids: list[str]) -> None: ...
 
-    def transcribed(self, turn: Turn, text: str) -> None: ...
+    def turn_transcribed(self, turn: Turn, text: str) -> None: ...
 
-    def saved(self) -> None:
+    def handle_updated(self) -> None:
         """There is a new `Session.handle`."""
 
-    def leaving(self) -> None:
+    def closing_soon(self) -> None:
         """The server will soon close the connection."""
 
     def warn(self, event: str, **details: Any) -> None: ...
@@ -77,12 +77,12 @@ class Session(ABC):
     vendor: str
     rate: int  # of the caller's audio
 
-    def __init__(self, settings: Realtime, web: WebClient, brief: Brief, listener: Listener) -> None:
-        self.handle = brief.handle
-        self._settings, self._brief, self._listener = settings, brief, listener
+    def __init__(self, settings: Realtime, web: WebClient, config: SessionConfig, events: SessionEvents) -> None:
+        self.handle = config.handle
+        self._settings, self._config, self._events = settings, config, events
         self._peer = f"{self.vendor} at {public_url(settings.base_url)}"
         self._link = Link(web, self._peer)
-        self._greeted = self._ready = False
+        self._created = self._ready = False
 
     async def open(self) -> None:
         """Returns when the server has accepted the key and the model, and has not objected to the set-up."""
@@ -94,7 +94,7 @@ class Session(ABC):
         self._send(self._setup())
         try:
             async with asyncio.timeout(settings.timeout_s):
-                while not (self._greeted or self._ready):
+                while not (self._created or self._ready):
                     await self.read()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(CONFIRMATION_S):
@@ -105,7 +105,7 @@ class Session(ABC):
             raise LinkError(f"{self._peer} did not confirm the session in {settings.timeout_s:g} s") from None
 
     async def read(self) -> None:
-        """Passes the next message on to the listener. Raises LinkError."""
+        """Reports the next message as events. Raises LinkError."""
         try:
             data = await self._link.receive()
         except Closed as closed:
@@ -114,30 +114,30 @@ class Session(ABC):
         try:
             if not isinstance(message := json.loads(data), dict):
                 raise TypeError
-            self._obey(message)
+            self._dispatch(message)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-            self._listener.warn("bad_message", cause=f"a message from {self.vendor}: {type(error).__name__}")
+            self._events.warn("bad_message", cause=f"a message from {self.vendor}: {type(error).__name__}")
 
     async def close(self) -> None:
         await self._link.close()
 
     @abstractmethod
-    def hear(self, samples: Samples) -> None:
+    def send_audio(self, samples: Samples) -> None:
         """The next piece of a turn of the caller."""
 
     @abstractmethod
     def end_turn(self, turn: Turn) -> None: ...
 
     @abstractmethod
-    def tell(self, entry: Entry) -> None:
+    def send_text(self, entry: Entry) -> None:
         """Adds text to what the model knows, and asks for no reply."""
 
     @abstractmethod
-    def ask(self, reply_id: str, *, tools: bool) -> None:
+    def request_response(self, reply_id: str, *, tools: bool) -> None:
         """Asks for a reply to all that the model has heard and been told."""
 
     @abstractmethod
-    def cut(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
+    def cancel_response(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
         """Stops a reply. True if the model now remembers only the part that was heard.
 
         `stale_s` is the longest that audio which cannot be told from this reply's is taken for it.
@@ -150,7 +150,7 @@ class Session(ABC):
     def _setup(self) -> Message: ...
 
     @abstractmethod
-    def _obey(self, message: Message) -> None: ...
+    def _dispatch(self, message: Message) -> None: ...
 
     def _login(self, key: str) -> str:
         return key
@@ -167,7 +167,7 @@ class Session(ABC):
         return urlunsplit(parts._replace(path=base if whole else base + path, query=query))
 
 
-SessionMaker = Callable[[Brief, Listener], Session]
+SessionMaker = Callable[[SessionConfig, SessionEvents], Session]
 
 
 def explain(text: str, *, invalid: bool) -> tuple[str, bool]:

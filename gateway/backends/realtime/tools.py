@@ -14,7 +14,7 @@ from gateway.dialog.llm.tools import MOST_CALLS, UNANSWERED, BadCall, Tool, Tool
 Result = dict[str, Any]
 
 
-class Desk:
+class ToolExecutor:
     def __init__(self, tools: Tools, actions: Actions, slow_s: float) -> None:
         self.fields: dict[str, Any] = {}
         self._tools, self._actions, self._slow_s = tools, actions, slow_s
@@ -35,7 +35,7 @@ class Desk:
         self._told |= {action.name: action.status for action in news}
         return briefing.news(news) if news else None
 
-    def way_out(self, calls: list[ToolCall]) -> tuple[Tool, dict[str, Any]] | None:
+    def ending_call(self, calls: list[ToolCall]) -> tuple[Tool, dict[str, Any]] | None:
         """A hang-up or a transfer, if that is all that the model wants."""
         with suppress(BadCall):
             tool, values = self._tools.read(calls[0])
@@ -43,7 +43,7 @@ class Desk:
                 return tool, values
         return None
 
-    async def use(
+    async def execute(
         self, calls: list[ToolCall], judged: Callable[[], None], cut_in: Callable[[], Coroutine[Any, Any, None]]
     ) -> list[Result]:
         """`judged` ends the hold on unsent actions. The wait for results is over when `cut_in` returns."""
@@ -58,7 +58,7 @@ class Desk:
             async with asyncio.TaskGroup() as tasks:
                 for each in queries:
                     tasks.create_task(query(*each))
-                await first(self.settle(changed.values()), asyncio.sleep(self._slow_s))
+                await first_completed(self.settle(changed.values()), asyncio.sleep(self._slow_s))
 
         for number, call in enumerate(calls[:MOST_CALLS]):
             try:
@@ -74,7 +74,7 @@ class Desk:
                 results[number] = error.result
         if changed:  # only now, when every correction has been made
             judged()
-        await first(work(), cut_in())
+        await first_completed(work(), cut_in())
         for action in self._actions.all():
             for number in (number for number, name in changed.items() if name == action.name):
                 results[number], self._told[action.name] = briefing.result(action), action.status
@@ -90,7 +90,7 @@ class Desk:
             await asyncio.sleep(self._slow_s)
 
 
-async def first(*jobs: Awaitable[object]) -> None:
+async def first_completed(*jobs: Awaitable[object]) -> None:
     """Until one of them is done. The others are cancelled."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     try:

@@ -1,0 +1,58 @@
+"""The caller's turns on their way through the recogniser to the dialog."""
+
+import asyncio
+from collections import deque
+
+from gateway.backends.base import Line
+from gateway.backends.transcriber import Recognition
+from gateway.bargein.turns import Turn
+from gateway.dialog.base import Utterance
+from gateway.dialog.caller_input import WAITING_TURNS, CallerInput, HeldActions
+from gateway.speech.local import UNHEARD
+
+
+class SpeechInput(CallerInput[Utterance]):
+    """A turn stays in progress until its words are known."""
+
+    def __init__(self, actions: HeldActions) -> None:
+        super().__init__(actions)
+        self._recognizing: deque[tuple[Turn, Recognition]] = deque(maxlen=WAITING_TURNS)
+
+    @property
+    def in_progress(self) -> bool:
+        return super().in_progress or bool(self._recognizing)
+
+    def turn_ended(self, turn: Turn, recognition: Recognition) -> None:
+        self._recognizing.append((turn, recognition))
+        self._update()
+
+    async def run(self, line: Line) -> None:
+        while True:
+            await self.changes.until(lambda: self._recognizing)
+            turn, recognition = oldest = self._recognizing[0]
+            transcript = await recognition
+            text = transcript.text if line.transcript(transcript.text, turn) else ""
+            # A bot that was stopped must not stay silent, nor one that had no time to listen.
+            if text or turn.interrupted_bot or transcript is UNHEARD:
+                self.put(Utterance(text, transcript.confidence))
+            if self._recognizing[0] is oldest:
+                self._recognizing.popleft()
+            self._update()
+
+    async def next(self, timeout_s: float | None) -> Utterance | None:
+        """None after that much silence. The time starts again when a caller who was away is back."""
+        deadline = _after(timeout_s)
+        while not await self.caller_spoke():
+            if self.is_away:
+                await self.changes.until(lambda: not self.is_away)
+                deadline = _after(timeout_s)
+            try:
+                async with asyncio.timeout_at(deadline):
+                    await self.changes.until(lambda: self.is_active or self.is_away)
+            except TimeoutError:
+                return None
+        return self.take()
+
+
+def _after(seconds: float | None) -> float | None:
+    return None if seconds is None else asyncio.get_running_loop().time() + seconds
