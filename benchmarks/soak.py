@@ -24,8 +24,8 @@ import uvloop
 from prometheus_client.parser import text_string_to_metric_families
 
 from gateway.bench.load.bot import TalkingBot
-from gateway.bench.load.caller import Caller
-from gateway.bench.load.crowd import Crowd, crowd_towards
+from gateway.bench.load.caller import LoadCaller
+from gateway.bench.load.generator import CallGenerator, call_generator
 from gateway.bench.load.run import LOOPBACK, stream_bot
 from gateway.bench.load.script import Script
 from gateway.bench.served import Served, served
@@ -38,7 +38,7 @@ REST_S = 3
 WARM_UP = 0.25  # of the bouts
 FEWEST_BOUTS = 4
 RING_S = 1.5
-PATIENCE_S = 15
+TIMEOUT_S = 15
 GREETING = "Hello, please tell me what I can do for you today."
 CRASHES = ("call_crashed", "backend_crashed")
 # The workers' allocators grow in steps, and thread pools fill up by and by.
@@ -50,36 +50,37 @@ Sample = dict[str, float]
 @dataclass
 class Traffic:
     gateway: Served
-    crowd: Crowd
+    generator: CallGenerator
     bot: TalkingBot
     script: Script
-    dice: Random
+    random: Random
     done: Counter[str] = field(default_factory=Counter)
     failed: Counter[str] = field(default_factory=Counter)
 
     async def bout(self, lines: int) -> None:
         until = time.monotonic() + BOUT_S
         others = (self.hang_up_during_inference, self.cancel_while_ringing, self.cancel_crossing_200)
-        scenes = [self.stream_call] * lines + list(others)
-        await asyncio.gather(self._drop_backends(), *(self._repeat(scene, until) for scene in scenes))
+        scenarios = [self.stream_call] * lines + list(others)
+        await asyncio.gather(self._drop_backends(), *(self._repeat(scenario, until) for scenario in scenarios))
 
     async def stream_call(self) -> None:
-        caller = self._caller(echo=self.dice.random() < 0.2)
-        async with self.crowd.call(self.gateway.uri("stream"), caller) as handset:
-            await asyncio.wait([handset.session.ended], timeout=self.dice.uniform(0.2, 7))
+        caller = self._caller(echo=self.random.random() < 0.2)
+        async with self.generator.call(self.gateway.uri("stream"), caller) as session:
+            await asyncio.wait([session.ended], timeout=self.random.uniform(0.2, 7))
 
     async def hang_up_during_inference(self) -> None:
         """Recognition begins 0.2 s after the caller's last word, and synthesis follows it."""
         caller = self._caller(echo=False)
-        async with self.crowd.call(self.gateway.uri("parrot"), caller), asyncio.timeout(2 * PATIENCE_S):
+        async with self.generator.call(self.gateway.uri("parrot"), caller), asyncio.timeout(2 * TIMEOUT_S):
             for talking in (True, False):
                 while caller.talking != talking:  # noqa: ASYNC110 - a caller has no events
                     await asyncio.sleep(0.02)
-            await asyncio.sleep(self.dice.uniform(0.3, 1.3))
+            await asyncio.sleep(self.random.uniform(0.3, 1.3))
 
     async def cancel_while_ringing(self) -> None:
+        caller, timeout_s = self._caller(echo=False), self.random.uniform(0.3, 1)
         try:
-            async with self.crowd.call(self.gateway.uri("slow"), self._caller(echo=False), self.dice.uniform(0.3, 1)):
+            async with self.generator.call(self.gateway.uri("slow"), caller, timeout_s=timeout_s):
                 raise GatewayError("it was answered")
         except CallFailed as error:
             if error.reason != "no_answer":
@@ -112,7 +113,7 @@ class Traffic:
                         return lines
 
             sdp = "v=0\r\no=- 1 1 IN IP4 127.0.0.1\r\ns=-\r\nc=IN IP4 127.0.0.1\r\nt=0 0\r\nm=audio {} RTP/AVP 0\r\n"
-            async with asyncio.timeout(PATIENCE_S):
+            async with asyncio.timeout(TIMEOUT_S):
                 send("INVITE", 1, "a", to, sdp.format(rtp.getsockname()[1]))
                 if " 200 " not in (answer := await final("INVITE"))[0]:
                     raise GatewayError(answer[0])
@@ -124,28 +125,28 @@ class Traffic:
                 await final("BYE")
 
     async def _drop_backends(self) -> None:
-        await asyncio.sleep(self.dice.uniform(0.3, 0.9) * BOUT_S)
+        await asyncio.sleep(self.random.uniform(0.3, 0.9) * BOUT_S)
         self.done["backends dropped"] += self.bot.drop_all()
 
-    async def _repeat(self, scene: Callable[[], Awaitable[None]], until: float) -> None:
-        name = scene.__name__.replace("_", " ")
+    async def _repeat(self, scenario: Callable[[], Awaitable[None]], until: float) -> None:
+        name = scenario.__name__.replace("_", " ")
         while time.monotonic() < until:
             try:
-                await scene()
+                await scenario()
                 self.done[name] += 1
             except (GatewayError, OSError) as error:
                 self.failed[f"{name}: {str(error) or 'timed out'}"] += 1
-            await asyncio.sleep(self.dice.uniform(0.1, 1))
+            await asyncio.sleep(self.random.uniform(0.1, 1))
 
-    def _caller(self, *, echo: bool) -> Caller:
-        return Caller(self.script.utterance, time.time(), probe=self.dice.random() < 0.5, echo=echo)
+    def _caller(self, *, echo: bool) -> LoadCaller:
+        return LoadCaller(self.script.caller_audio(), probe=self.random.random() < 0.5, echo=echo)
 
 
 async def sample_at_rest(gateway: Served) -> Sample:
     """The least of a few looks, since an idle gateway has its chores too."""
     looks = []
     await asyncio.sleep(REST_S)
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(PATIENCE_S)) as http:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT_S)) as http:
         for _ in range(5):
             async with http.get(f"http://{gateway.http}/metrics", raise_for_status=True) as response:
                 families = text_string_to_metric_families(await response.text())
@@ -174,8 +175,8 @@ async def soak(options: argparse.Namespace, folder: Path) -> list[str]:
     async with TalkingBot(script, LOOPBACK) as bot, TalkingBot(script, LOOPBACK, accept_after_s=RING_S) as slow:
         bots = {name: stream_bot(each.url, script, folder) for name, each in (("stream", bot), ("slow", slow))}
         bots["parrot"] = {"greeting": GREETING}
-        async with served({"bots": bots}, folder) as gateway, crowd_towards(gateway.uri("stream")) as crowd:
-            traffic, began = Traffic(gateway, crowd, bot, script, Random(options.seed)), time.monotonic()
+        async with served({"bots": bots}, folder) as gateway, call_generator(gateway.uri("stream")) as generator:
+            traffic, began = Traffic(gateway, generator, bot, script, Random(options.seed)), time.monotonic()
             print(f"{'minute':>12}", *(f"{name:>12}" for name in ALLOWED_GROWTH))
             while time.monotonic() - began < 60 * options.minutes or len(samples) < FEWEST_BOUTS:
                 await traffic.bout(options.lines)

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 from rich.table import Table
 
-from gateway.bench.load.figures import LABELS, VERSION, Measured, faults, tester_warnings
+from gateway.bench.load.profile import Profile
+from gateway.bench.load.report import LABELS, VERSION, Measured
 from gateway.bench.load.run import Plan, measure
 from gateway.bench.load.script import Script
 from gateway.cli.bench import console
@@ -24,7 +25,7 @@ from gateway.errors import GatewayError
 from gateway.logs import logging_to_stderr
 from gateway.net import Address
 
-FILES_PER_CALL = 3  # RTP, RTCP and the bot's stream
+FILES_PER_CALL = 4  # RTP, RTCP, the bot's stream and a recording
 SPARE_FILES = 64
 
 
@@ -35,6 +36,14 @@ def _limit(meaning: str) -> Any:
 def load(
     calls: Annotated[int, typer.Option(min=1, max=2000, help="Calls at once.")] = 20,
     seconds: Annotated[int, typer.Option(min=10, max=600, help="How long they are measured, once all are up.")] = 30,
+    profile: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="The kind of calls: mixed, worst, silent, or a trait for every call: noise, paced, srtp, g722, "
+            "recording or loss. Join several with commas.",
+        ),
+    ] = "mixed",
     target: Annotated[str | None, typer.Option(metavar="sip:BOT@HOST", help="A gateway that is running.")] = None,
     bot_listen: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Serve the built-in stream bot here, for --target to use.")
@@ -68,7 +77,11 @@ def load(
         raise typer.BadParameter("--bot-listen goes with --target")
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise typer.BadParameter("--out must name a file in a folder that exists")
-    plan = Plan(calls, seconds, parse_uri(target) if target else None, _address(bot_listen) if bot_listen else None)
+    uri, listen = parse_uri(target) if target else None, _address(bot_listen) if bot_listen else None
+    try:
+        plan = Plan(calls, seconds, uri, listen, Profile.parse(profile))
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--profile") from None
     _allow_open_files(SPARE_FILES + FILES_PER_CALL * calls)
     with logging_to_stderr("error"):
         try:
@@ -92,19 +105,13 @@ async def _measure(plan: Plan) -> Measured:
 
 
 def _report(plan: Plan, measured: Measured, limits: dict[str, float]) -> dict[str, Any]:
-    figures = measured.figures()
-    unmet = faults(figures, limits)
     return {
         "version": VERSION,
         "calls": plan.calls,
         "seconds": plan.seconds,
         "target": str(plan.target) if plan.target else None,
-        "figures": figures,
-        "failures": dict(measured.failures()),
-        "thresholds": limits,
-        "faults": unmet,
-        "warnings": measured.warnings + tester_warnings(figures),
-        "passed": not unmet,
+        "profile": plan.profile.name,
+        **measured.report(limits, own_gateway=plan.target is None),
     }
 
 
@@ -112,11 +119,14 @@ def _show(report: dict[str, Any], as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps(report, indent=2))
     else:
-        table = Table(f"{report['calls']} calls for {report['seconds']} s", "measured", "limit", box=None)
+        title = f"{report['calls']} calls for {report['seconds']} s, {report['profile']}"
+        table = Table(title, "measured", "limit", box=None)
         for name, value in report["figures"].items():
             limit = report["thresholds"].get(name)
             table.add_row(LABELS[name], "-" if value is None else f"{value:g}", "" if limit is None else f"{limit:g}")
         Console(highlight=False).print(table)
+        if traits := report["traits"]:
+            typer.echo("Calls with each trait: " + ", ".join(f"{name} {of['calls']}" for name, of in traits.items()))
         for cause, count in report["failures"].items():
             typer.echo(f"{count} failed: {cause}")
         for fault in report["faults"]:

@@ -5,8 +5,9 @@ import base64
 import itertools
 import json
 import os
+import time
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 from aiohttp import WSMsgType, web
 
@@ -15,19 +16,27 @@ from gateway.bench.load.script import REPLY_S, Script
 from gateway.errors import GatewayError
 from gateway.net import Address
 
-CHUNK_FRAMES = 5
-BURST_CHUNKS = 10
-BURST_EVERY_S = BURST_CHUNKS * CHUNK_FRAMES * FRAME_S / 2  # twice real time, as a synthesiser might
+
+class Pacing(NamedTuple):
+    """How a reply is sent: in bursts of messages."""
+
+    message_frames: int
+    burst_messages: int
+    burst_every_s: float
+
+
+AHEAD = Pacing(5, 10, 0.5)  # twice real time, as a synthesiser might
+REAL_TIME = Pacing(2, 1, 2 * FRAME_S)  # as Pipecat does
 
 
 class TalkingBot:
     def __init__(self, script: Script, listen: Address, *, accept_after_s: float = 0) -> None:
         self.url = ""
         self.streams = 0  # so far
+        self.callers_to_pace: set[str] = set()  # by calling number; the others get their replies ahead
+        self.paced_callers: set[str] = set()  # those of them whose stream has started
         self._listen, self._accept_after_s = listen, accept_after_s
-        frames = script.reply
-        chunks = (b"".join(frames[first : first + CHUNK_FRAMES]) for first in range(0, len(frames), CHUNK_FRAMES))
-        self._chunks = [base64.b64encode(chunk).decode() for chunk in chunks]
+        self._payloads = {pacing: _payloads(script.reply, pacing.message_frames) for pacing in (AHEAD, REAL_TIME)}
         self._open: set[asyncio.Transport] = set()
 
     async def __aenter__(self) -> Self:
@@ -66,9 +75,12 @@ class TalkingBot:
         try:
             async for message in socket:
                 if message.type is WSMsgType.TEXT and '"payload"' not in message.data:  # audio is not worth parsing
-                    event = json.loads(message.data).get("event")
-                    if event == "start" and not talking:
-                        talking = asyncio.create_task(self._talk(socket, over))
+                    body = json.loads(message.data)
+                    if (event := body.get("event")) == "start" and not talking:
+                        caller = body.get("start", {}).get("customParameters", {}).get("from_number")
+                        if paced := caller in self.callers_to_pace:
+                            self.paced_callers.add(caller)
+                        talking = asyncio.create_task(self._talk(socket, REAL_TIME if paced else AHEAD, over))
                     elif event in ("mark", "interrupted"):
                         over.set()
         finally:
@@ -77,17 +89,24 @@ class TalkingBot:
                 talking.cancel()
         return socket
 
-    async def _talk(self, socket: web.WebSocketResponse, over: asyncio.Event) -> None:
+    async def _talk(self, socket: web.WebSocketResponse, pacing: Pacing, over: asyncio.Event) -> None:
         with suppress(ConnectionError):
             for reply in itertools.count(1):
                 over.clear()
-                for number, chunk in enumerate(self._chunks, 1):
+                due = time.monotonic()
+                for number, chunk in enumerate(self._payloads[pacing], 1):
                     await socket.send_str(f'{{"event":"media","media":{{"payload":"{chunk}","replyId":"r{reply}"}}}}')
-                    if number % BURST_CHUNKS == 0:
-                        await asyncio.sleep(BURST_EVERY_S)
+                    if number % pacing.burst_messages == 0:
+                        due += pacing.burst_every_s
+                        await asyncio.sleep(max(due - time.monotonic(), 0))
                     if over.is_set():
                         break
                 else:
                     await socket.send_json({"event": "mark", "mark": {"name": f"r{reply}"}})
                 await over.wait()
                 await asyncio.sleep(REPLY_S)
+
+
+def _payloads(frames: list[bytes], count: int) -> list[str]:
+    chunks = (b"".join(frames[first : first + count]) for first in range(0, len(frames), count))
+    return [base64.b64encode(chunk).decode() for chunk in chunks]
