@@ -139,6 +139,7 @@ for number in range(30):
     assert list(read_records(tmp_path)) == saved
 
 
+@pytest.mark.wall_clock
 async def test_a_running_gateway_stops_serving_an_erased_call_at_once(tmp_path):
     async def script(bot):
         await bot.send("transcript", text="my secret", final=True)

@@ -96,6 +96,7 @@ async def gateway_on(disk, folder, bot):
         await reading
 
 
+@pytest.mark.wall_clock
 async def test_calls_go_on_and_their_records_are_written_when_there_is_room(disk, tmp_path):
     async def echo(bot):
         while message := await bot.until("media"):

@@ -42,6 +42,7 @@ async def finish(store, call):
     return store.recording(record)
 
 
+@pytest.mark.wall_clock
 async def test_the_caller_is_left_and_the_bot_right_on_the_timelines_clock(tmp_path):
     async with (
         stream_bot(hum) as (url, _),
@@ -65,6 +66,7 @@ async def test_the_caller_is_left_and_the_bot_right_on_the_timelines_clock(tmp_p
     assert [stat.S_IMODE(one.stat().st_mode) for one in private] == [0o600, 0o700, 0o700, 0o600]
 
 
+@pytest.mark.wall_clock
 async def test_nothing_is_recorded_unless_asked_for(tmp_path):
     async with stream_bot(hum) as (url, _), stream_gateway(tmp_path, url) as gateway, call(gateway) as phone:
         assert await phone.bot_speaks()
@@ -120,6 +122,7 @@ def test_a_record_can_name_nothing_but_a_recording(tmp_path, name):
     assert store.recording({"recording": name}) is None
 
 
+@pytest.mark.wall_clock
 async def test_a_recording_plays_after_kill_9(tmp_path):
     def recorded_s():
         return max(((read_label(one) or {}).get("duration_s", 0) for one in tmp_path.glob("data/*/*/*.wav")), default=0)
