@@ -25,7 +25,7 @@ async def voices(language: Language) -> AsyncIterator[Speak]:
         if voice not in loaded:
             loaded[voice] = speech, file = (
                 LocalSpeech(),
-                await asyncio.to_thread(_deterministic, voice, language, folder),
+                await asyncio.to_thread(deterministic_copy, voice, language, folder),
             )
             speech.synthesizer(PiperTts(voice=file), language)
             await speech.start()
@@ -42,7 +42,7 @@ async def voices(language: Language) -> AsyncIterator[Speak]:
             await asyncio.gather(*(speech.close() for speech, _ in loaded.values()))
 
 
-def _deterministic(voice: str | None, language: Language, folder: str) -> str | None:
+def deterministic_copy(voice: str | None, language: Language, folder: str) -> str | None:
     """A copy of the voice with its randomness turned off; None leaves the choice of a stand-in to the engine."""
     try:
         original = voice_file(voice or (CALLER_VOICE if language == "en" else DEFAULT_VOICE[language]))

@@ -3,6 +3,7 @@ import json
 import signal
 import sqlite3
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -34,15 +35,10 @@ asyncio.run(main(*sys.argv[1:]))
 """
 
 
-async def test_kill_9_in_mid_action_loses_nothing(service, data_dir, monkeypatch):
-    service.ignore_key, killed, write = True, asyncio.Event(), service._commit
-    loop = asyncio.get_running_loop()
-
-    def commit_after_the_kill(*request):
-        asyncio.run_coroutine_threadsafe(killed.wait(), loop).result(60)
-        return write(*request)
-
-    monkeypatch.setattr(service, "_commit", commit_after_the_kill)
+async def test_kill_9_in_mid_action_loses_nothing(sqlite_connections, service, data_dir):
+    service.ignore_key, killed = True, threading.Event()
+    [bookings] = sqlite_connections
+    bookings.set_trace_callback(lambda statement: killed.wait(60))  # the service commits only after the kill
     pipe, root = asyncio.subprocess.PIPE, Path(__file__).parents[2]
     arguments = ("-c", VICTIM, data_dir, service.url)
     victim = await asyncio.create_subprocess_exec(sys.executable, *arguments, cwd=root, stdin=pipe, stdout=pipe)

@@ -65,12 +65,13 @@ async def test_an_action_is_reported_by_itself_only_if_it_changed_after_the_hang
     assert [(body["caller"], body["action"]["status"]) for body in bodies(server)] == [("slow", "succeeded")]
 
 
-async def test_results_that_the_disk_refused_are_delivered_when_it_has_room(server, data_dir):
+async def test_results_that_the_disk_refused_are_delivered_when_it_has_room(server, data_dir, sqlite_connections):
     async with Ledger(data_dir, bots(server.url, webhook={"url": server.url, "secret": "s"})) as ledger:
-        await ledger._store.run(lambda database: database._sql.execute("PRAGMA max_page_count = 1").fetchall())
+        [connection] = sqlite_connections
+        connection.execute("PRAGMA max_page_count = 1").fetchall()
         for call_id in "ab":
             await ledger.report("desk", {"call_id": call_id, "transcript": "x" * 20_000})
         assert (deliveries(data_dir), server.requests) == ([], [])
-        await ledger._store.run(lambda database: database._sql.execute("PRAGMA max_page_count = 9999").fetchall())
+        connection.execute("PRAGMA max_page_count = 9999").fetchall()
         await until(lambda: len(server.requests) == 2)
     assert sorted(body["call_id"] for body in bodies(server)) == ["a", "b"]

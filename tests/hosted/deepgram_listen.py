@@ -49,7 +49,7 @@ class Listening:
     def __init__(self, server, request, socket):
         self.server, self.request, self.socket, self.query = server, request, socket, request.query
         self.rate, self.samples, self.controls = int(self.query["sample_rate"]), silence(0), []
-        self._final_s = self._interim_s = 0.0
+        self.final_s = self._interim_s = 0.0
         self._scripted = []
 
     @property
@@ -67,7 +67,7 @@ class Listening:
         words = self.open_words()
         if words and self.seconds - words[-1].end_s >= int(self.query.get("endpointing", 10)) / 1000:
             await self.send_results(words, self.seconds, is_final=True, speech_final=True)
-        elif len(words) > 1 and words[-2].end_s - self._final_s >= SEGMENT_S:
+        elif len(words) > 1 and words[-2].end_s - self.final_s >= SEGMENT_S:
             await self.send_results(words[:-1], words[-2].end_s, is_final=True)
         elif self.seconds - self._interim_s >= INTERIM_S and self.query.get("interim_results") == "true":
             self._interim_s = self.seconds
@@ -75,7 +75,7 @@ class Listening:
 
     async def obey(self, message):
         self.controls.append(kind := strict(CONTROLS[message["type"]], message)["type"])
-        if kind == "Finalize" and self.seconds - self._final_s >= self.server.least_flush_s:
+        if kind == "Finalize" and self.seconds - self.final_s >= self.server.least_flush_s:
             await self.send_results(self.open_words(), self.seconds, is_final=True, from_finalize=True)
         elif kind == "CloseStream":
             summary = {"type": "Metadata", "transaction_key": "", "request_id": "r", "sha256": "", "created": ""}
@@ -87,7 +87,7 @@ class Listening:
 
     def open_words(self):
         words = self._scripted or tone_words(self.samples, self.rate)
-        return [word for word in words if self._final_s < (word.start_s + word.end_s) / 2 <= self.seconds]
+        return [word for word in words if self.final_s < (word.start_s + word.end_s) / 2 <= self.seconds]
 
     async def send_results(self, words, end_s, **flags):
         listed = [
@@ -98,11 +98,11 @@ class Listening:
         best = {"transcript": " ".join(word.text for word in words), "confidence": 0.9 * bool(words), "words": listed}
         model = {"name": "general-nova-3", "version": "1", "arch": "nova-3"}
         message = {"type": "Results", "channel_index": [0, 1], "channel": {"alternatives": [best]}}
-        message |= {"start": round(float(self._final_s), 3), "duration": round(float(end_s - self._final_s), 3)}
+        message |= {"start": round(float(self.final_s), 3), "duration": round(float(end_s - self.final_s), 3)}
         message |= {"is_final": False, "speech_final": False, "from_finalize": False, **flags}
         message |= {"metadata": {"request_id": "r", "model_uuid": "m", "model_info": model}}
         if message["is_final"]:
-            self._final_s = end_s
+            self.final_s = end_s
         self.server.sent.append(best["transcript"])
         await self.send(types.ListenV1Results, message)
 

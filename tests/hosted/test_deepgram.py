@@ -22,7 +22,8 @@ pytestmark = pytest.mark.usefixtures("quick_retries")
 
 
 class TurnFeeder:
-    def __init__(self, transcriber, rate):
+    def __init__(self, transcriber, rate, settings):
+        self.settings = settings
         self.transcriber, self.rate, self.interims = transcriber, rate, []
 
     def begin(self):
@@ -64,7 +65,7 @@ async def connected(deepgram, web):
         bot = Bot.model_validate({"language": bot_language, "asr": deepgram.settings(**settings)})
         made.append(transcriber := transcriber_for(recognizer_for(bot, None, web)))
         await transcriber.connect()
-        return TurnFeeder(transcriber, rate)
+        return TurnFeeder(transcriber, rate, bot.asr)
 
     yield connect
     deepgram.working.set()
@@ -115,7 +116,7 @@ async def test_words_that_endpointing_has_settled_need_no_round_trip(deepgram, c
     caller = await connected()
     caller.begin()
     caller.say("one", then_s=0.4)
-    await until(lambda: caller.follow() and caller.transcriber._open[1].settled_s)
+    await until(lambda: caller.follow() and deepgram.connections[0].final_s)
     deepgram.working.clear()
     assert await caller.text() == "one"
 
@@ -215,8 +216,8 @@ async def test_turns_that_end_during_an_outage_are_all_recognised(deepgram, conn
 async def test_a_server_that_stops_answering_is_given_up(deepgram, connected, monkeypatch):
     monkeypatch.setattr("gateway.link.socket.FAREWELL_S", 0.01)
     caller = await connected(attempts=2)
-    stream = caller.transcriber._stream  # the first connection gets all the time that it needs
-    stream._settings = stream._settings.model_copy(update={"timeout_s": 0.2})
+    # Only now, so that the first connection gets all the time that it needs.
+    monkeypatch.setitem(vars(caller.settings), "timeout_s", 0.2)
     deepgram.working.clear()
     with pytest.raises(GatewayError, match=r"timed out|no answer"):
         await caller.whole_turn("one")
@@ -264,7 +265,7 @@ async def test_an_utterance_that_has_ended_needs_no_answer_to_its_finalize(deepg
     caller.begin()
     caller.say("one", then_s=0.5)
     caller.turn.silent_frames = 0  # we took a breath after the word for speech
-    await until(lambda: caller.follow() and caller.transcriber._open[1].settled_s)
+    await until(lambda: caller.follow() and deepgram.connections[0].final_s)
     assert await caller.text() == "one"
     assert len(deepgram.connections) == 1
 

@@ -93,7 +93,7 @@ async def run_all(folder):
         gateway = await stack.enter_async_context(Gateway(config.model_copy(update={"bots": bots})))
 
         async def place(number, scenario):
-            name, bot = scenario.__name__, gateway._bots[scenario.__name__]
+            name, bot = scenario.__name__, gateway.board.bots[scenario.__name__]
             bot.recognizer = Delayable(bot.recognizer)
             await asyncio.sleep(STAGGER_S * number)
             async with call(gateway, name) as phone:

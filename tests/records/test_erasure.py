@@ -30,7 +30,7 @@ async def traces(data_dir, *texts):
     return (await grep.communicate())[0].decode().split()
 
 
-async def test_no_byte_of_a_caller_is_left_and_nobody_else_loses_any(tmp_path):
+async def test_no_byte_of_a_caller_is_left_and_nobody_else_loses_any(tmp_path, sqlite_connections):
     file_call(tmp_path, "one", ADA, recorded=True)
     file_call(tmp_path, "two", "030123456", NOON - DAY)
     file_call(tmp_path, "crashed", "004930123456", recorded=True, finished=False)
@@ -41,13 +41,14 @@ async def test_no_byte_of_a_caller_is_left_and_nobody_else_loses_any(tmp_path):
     with ledger(tmp_path / "chat") as database:
         action(database, "secret")
     with ledger(tmp_path) as database:
-        database._sql.execute("PRAGMA secure_delete = OFF")  # as a ledger was written before
+        connection = sqlite_connections[-1]
+        connection.execute("PRAGMA secure_delete = OFF")  # as a ledger was written before
         action(database, "secret")
         action(database, "secret too", "4930123456", flagged=True, dealt_with=True)
         action(database, "bob's", BOB)
         for id in ("secret, queued", "secret, delivered"):
             webhook(database, id)
-        database._sql.execute("PRAGMA wal_checkpoint")
+        connection.execute("PRAGMA wal_checkpoint")
         database.delivered("secret, delivered")
         webhook(database, "for bob", BOB)
         assert len(await traces(tmp_path, "secret", "30123456")) == 8
@@ -101,7 +102,8 @@ async def test_a_large_ledger_is_not_rebuilt_under_a_running_gateway(tmp_path, m
     monkeypatch.setattr(purge, "LARGEST_LIVE_VACUUM", 0)
     await (store := Store(tmp_path)).open()
     await store.run(lambda database: action(database, "secret"))
-    await store.run(lambda database: database._sql.execute("PRAGMA wal_checkpoint").fetchall())
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as connection:
+        connection.execute("PRAGMA wal_checkpoint").fetchall()
     result = erase(tmp_path)
     await store.close(30)
     assert ("Erased 1 action." in result.stdout, "with the gateway stopped" in result.stderr) == (True, True)

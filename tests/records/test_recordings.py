@@ -12,7 +12,7 @@ from structlog.testing import capture_logs
 from gateway.audio.sound import Frame
 from gateway.bench.phone import dial
 from gateway.records import recorder
-from gateway.records.stereo import read_label
+from gateway.records.stereo import StereoFile, read_label
 from gateway.records.store import RecordStore
 from gateway.sip import Uri
 from gateway.timeline import Timeline
@@ -96,15 +96,16 @@ async def test_audio_is_placed_by_position_however_late_it_comes(tmp_path, rate)
 
 
 async def test_a_stuck_disk_costs_audio_and_not_memory(tmp_path, monkeypatch):
+    unstuck, write = threading.Event(), StereoFile.write
+    monkeypatch.setattr(StereoFile, "write", lambda *arguments: unstuck.wait(60) and write(*arguments))
     monkeypatch.setattr(recorder, "BACKLOG", 2)
     async with RecordStore(tmp_path) as store:
-        store._studio.thread.submit((unstuck := threading.Event()).wait)
         store.record(call := bare_call())
         with capture_logs() as logs:
             for second in range(5):
                 call.taps[0](second * 8000, [], level(second + 1))
         unstuck.set()
-        await store._studio.caught_up()
+        await store.save({"call_id": "other", "started_at": 86400.0, "recording": "x"})  # waits for the backlog
         call.taps[0](5 * 8000, [], level(6))
         path = await finish(store, call)
     assert soundfile.read(path, dtype="int16")[0][::8000, 1].tolist() == [1, 2, 0, 0, 0, 6]

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 
+import psutil
 import pytest
 
 from gateway.backends.transcriber import transcriber_for
@@ -24,11 +25,18 @@ def parrot(folder, max_wait_s):
     return Gateway(Config.model_validate(settings))
 
 
+async def recognizing_worker(gateway, words):
+    """The child process that spends CPU time on a recognition."""
+    before = {child: child.cpu_times().user for child in psutil.Process().children()}
+    await gateway.speech.recognizer(WhisperAsr(), "en").transcribe(words)
+    return max(before, key=lambda child: child.cpu_times().user - before[child])
+
+
 async def test_a_dropped_turn_is_asked_for_again_and_the_next_is_heard(tmp_path, monkeypatch):
     monkeypatch.setattr("gateway.speech.worker.STILL_LOOKS", 100)
     words = caller_says("Good morning to you.")
     async with parrot(tmp_path, 2) as gateway:
-        (worker,) = gateway.speech._asr.workers
+        worker = await recognizing_worker(gateway, words)
         os.kill(worker.pid, signal.SIGSTOP)
         blocking = asyncio.create_task(gateway.speech.recognizer(WhisperAsr(), "en").transcribe(words))
         async with call(gateway) as phone:

@@ -1,11 +1,13 @@
 """Test audio: speech from the real Piper voices, and tones that show which reply is playing."""
 
 from functools import cache
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from gateway.audio.sound import Audio, amplitude
-from gateway.speech.models import CALLER_VOICE, DEFAULT_VOICE, voice_file
+from gateway.bench.voices import deterministic_copy
+from gateway.speech.models import CALLER_VOICE, DEFAULT_VOICE
 from gateway.speech.piper import Piper
 
 RATE = 8000
@@ -14,9 +16,8 @@ FRAME = 160
 
 @cache
 def _voice(name):
-    voice = Piper(str(voice_file(name)))
-    voice._voice.config.noise_scale = voice._voice.config.noise_w_scale = 0  # the same audio in every run
-    return voice
+    with TemporaryDirectory() as folder:
+        return Piper(deterministic_copy(name, "en", folder))  # the same audio in every run
 
 
 @cache
