@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from gateway.bargein.turns import Turn
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.stream import ToolCall
 
 KEPT_ENTRIES = 200
@@ -52,7 +52,7 @@ class History:
         self.add(Entry("system", text))
 
     def add_result(self, call: ToolCall, result: dict[str, Any]) -> None:
-        self.add(Entry("system", briefing.as_text(result), call=call))
+        self.add(Entry("system", prompting.as_text(result), call=call))
 
     def void(self, calls: list[ToolCall]) -> None:
         """They will not be carried out, but each is owed a result."""

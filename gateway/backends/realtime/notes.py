@@ -5,7 +5,7 @@ import json
 from gateway.backends.base import CallInfo
 from gateway.backends.realtime.history import Entry
 from gateway.config.schema import Bot
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.media.reply import Reply
 
 _RULES = """\
@@ -31,7 +31,7 @@ ANNOUNCE = {
 
 
 def instructions(prompt: str, bot: Bot, call: CallInfo) -> str:
-    parts = briefing.setting(prompt, _RULES, bot, call)
+    parts = prompting.setting(prompt, _RULES, bot, call)
     if call.direction == "outbound":
         parts.append("This is an outbound call: you have called the other party, who is called the caller here.")
     if bot.greeting:

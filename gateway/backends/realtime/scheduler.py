@@ -12,7 +12,7 @@ from gateway.backends.realtime.state import SessionState
 from gateway.backends.realtime.tools import Result, ToolExecutor, first_completed
 from gateway.config import realtime
 from gateway.config.schema import Bot
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.stream import ToolCall
 from gateway.dialog.llm.tools import CUT_IN, UNREACHED
 
@@ -115,7 +115,7 @@ class ResponseScheduler:
             await self._run_tools(calls, spoke=spoke or announced is not None)
         elif announced:
             if failure := await self._end_call(announced):
-                state.want_response(briefing.as_text(failure))
+                state.want_response(prompting.as_text(failure))
         elif not (spoke or self._nudged or state.response_due or self._input.has_waiting):
             self._nudged = True
             state.want_response(notes.SPEAK)

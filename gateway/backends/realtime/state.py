@@ -15,7 +15,7 @@ from gateway.backends.realtime.upload import Uploader
 from gateway.bargein.turns import Turn
 from gateway.config.realtime import Realtime
 from gateway.dialog.caller_input import CallerInput, HeldActions
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.stream import ToolCall
 from gateway.media.reply import Reply
 
@@ -93,7 +93,7 @@ class SessionState:
         self.input.put(Entry("caller", turn=turn))
 
     def keys_entered(self, keys: str) -> None:
-        self.input.keys_entered(Entry("caller", briefing.pressed(keys)))
+        self.input.keys_entered(Entry("caller", prompting.pressed(keys)))
 
     def reply_ended(self, reply: Reply) -> None:
         if reply.own:
@@ -128,7 +128,7 @@ class SessionState:
             self.history.rewind(resumed=resumed)
             if not resumed:
                 actions = self._actions.all()
-                self.history.note(f"{notes.RECONNECTED} {briefing.records(actions) if actions else ''}".strip())
+                self.history.note(f"{notes.RECONNECTED} {prompting.records(actions) if actions else ''}".strip())
         self.changes.notify()
 
     # From the session

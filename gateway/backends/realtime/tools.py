@@ -7,7 +7,7 @@ from typing import Any
 
 from gateway.actions.interface import Action, Actions, Status
 from gateway.backends.realtime import notes
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.stream import ToolCall
 from gateway.dialog.llm.tools import MOST_CALLS, UNANSWERED, BadCall, Tool, Tools, change, look_up
 
@@ -22,18 +22,18 @@ class ToolExecutor:
 
     @property
     def open(self) -> list[str]:
-        return [action.name for action in self._actions.all() if action.status in briefing.OPEN]
+        return [action.name for action in self._actions.all() if action.status in prompting.OPEN]
 
     @property
     def news(self) -> list[Action]:
         """Outcomes that the model has not been told."""
-        over = (action for action in self._actions.all() if action.status not in briefing.OPEN)
+        over = (action for action in self._actions.all() if action.status not in prompting.OPEN)
         return [action for action in over if self._told.get(action.name) != action.status]
 
     def take_news(self) -> str | None:
         news = self.news
         self._told |= {action.name: action.status for action in news}
-        return briefing.news(news) if news else None
+        return prompting.news(news) if news else None
 
     def ending_call(self, calls: list[ToolCall]) -> tuple[Tool, dict[str, Any]] | None:
         """A hang-up or a transfer, if that is all that the model wants."""
@@ -77,7 +77,7 @@ class ToolExecutor:
         await first_completed(work(), cut_in())
         for action in self._actions.all():
             for number in (number for number, name in changed.items() if name == action.name):
-                results[number], self._told[action.name] = briefing.result(action), action.status
+                results[number], self._told[action.name] = prompting.result(action), action.status
         return results
 
     async def settle(self, names: Iterable[str]) -> None:

@@ -9,14 +9,14 @@ from gateway.config.flow import FlowDialog
 from gateway.config.schema import Bot, Language
 from gateway.dialog.base import DialogCall, Utterance
 from gateway.dialog.flow.agenda import Agenda, Prompt
-from gateway.dialog.flow.facts import Facts
-from gateway.dialog.flow.floor import CutIn, Floor
 from gateway.dialog.flow.handover import HandOvers
-from gateway.dialog.flow.listener import Listener
+from gateway.dialog.flow.interpreter import Interpreter
 from gateway.dialog.flow.planner import Planner
-from gateway.dialog.flow.reaction import Reaction
+from gateway.dialog.flow.prompter import Prompter
 from gateway.dialog.flow.records import Records
-from gateway.dialog.flow.voice import Voice
+from gateway.dialog.flow.turn_handler import TurnHandler
+from gateway.dialog.flow.variables import Variables
+from gateway.dialog.flow.waiting import CutIn, ServiceWaiter
 from gateway.dialog.understand import Cue, understand
 from gateway.dialog.understand.person import find_request
 from gateway.errors import GatewayError
@@ -41,25 +41,25 @@ class Flow:
         find_request("", language, (), ())
 
     async def run(self, call: DialogCall) -> None:
-        await _Conversation(self._settings, self._bot, call, self._today).run()
+        await _FlowCall(self._settings, self._bot, call, self._today).run()
 
     def _today(self) -> date:
         now = self._now()
         return (now.astimezone(self._zone) if now.tzinfo else now).date()
 
 
-class _Conversation:
+class _FlowCall:
     def __init__(self, settings: FlowDialog, bot: Bot, call: DialogCall, today: Callable[[], date]) -> None:
         self._settings, self._call = settings, call
         self._agenda = agenda = Agenda(settings)
-        self._floor = Floor(call, settings.slow_s, lambda: self._voice.say(Prompt("one_moment")))
-        self._facts = facts = Facts(settings, bot.queries, call, self._floor, today)
-        self._voice: Voice = Voice(settings, bot.language, call, facts)
-        records = Records(call.actions, bot.actions, agenda, facts, self._floor, settings.attempts)
-        self._planner = Planner(settings, agenda, facts, records)
-        self._listener = Listener(settings, bot.language, agenda, today)
+        self._waiter = ServiceWaiter(call, settings.slow_s, lambda: self._prompter.say(Prompt("one_moment")))
+        self._variables = variables = Variables(settings, bot.queries, call, self._waiter, today)
+        self._prompter: Prompter = Prompter(settings, bot.language, call, variables)
+        records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
+        self._planner = Planner(settings, agenda, variables, records)
+        self._interpreter = Interpreter(settings, bot.language, agenda, today)
         self._hand_overs = HandOvers(bot.transfer, agenda, records)
-        self._reaction = Reaction(agenda, facts, records, self._hand_overs)
+        self._turn_handler = TurnHandler(agenda, variables, records, self._hand_overs)
         self._question = Prompt("")
         self._told: list[Prompt] = []  # in this turn
         self._published: set[str] = set()
@@ -74,7 +74,7 @@ class _Conversation:
         try:
             await self._converse()
         finally:
-            self._facts.close()
+            self._variables.close()
             for run in agenda.runs:
                 run.revert()  # a correction that was never confirmed is not the call's result
             self._publish()
@@ -121,10 +121,11 @@ class _Conversation:
 
     async def _speak(self) -> None:
         """Up to and including the next question."""
-        self._told, self._floor.excused = [], False
+        self._told = []
+        self._waiter.begin_turn()
         for _ in range(MOST_STEPS):
             while self._agenda.notices:
-                await self._voice.say(self._agenda.notices[0])
+                await self._prompter.say(self._agenda.notices[0])
                 self._told.append(self._agenda.notices.pop(0))
             self._press()
             hand_over = self._agenda.hand_over
@@ -154,13 +155,13 @@ class _Conversation:
         if greeted and not self._told and (question.field or not question.run) and self._call.greeting:
             question.begun, question.heard = True, not self._call.greeting.interrupted
         elif not (question.phrase == "transferring" and question.heard):
-            await self._voice.say(question)
+            await self._prompter.say(question)
         self._question = question
 
     async def _react(self, words: Utterance | None) -> bool:
         agenda, question = self._agenda, self._question
         self._greeted = False
-        turn = self._listener.hear(words, question) if words else None
+        turn = self._interpreter.interpret(words, question) if words else None
         if turn and turn.meaning.has(Cue.REPEAT) and not turn.answer.changes:
             again = [notice for notice in self._told if notice.phrase not in ("still_there", "not_understood")]
             for prompt in (*again, question):
@@ -169,7 +170,7 @@ class _Conversation:
             again = [notice for notice in self._told if notice.news and not notice.heard]
         agenda.notices[:0] = again
         if turn:
-            return await self._reaction.to(turn, question)
+            return await self._turn_handler.handle(turn, question)
         agenda.tell("still_there")
         return False
 

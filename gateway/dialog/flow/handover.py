@@ -2,7 +2,7 @@
 
 from gateway.config.transfer import Transfer
 from gateway.dialog.flow.agenda import Agenda, HandOver, Prompt
-from gateway.dialog.flow.listener import Turn
+from gateway.dialog.flow.interpreter import ParsedTurn
 from gateway.dialog.flow.records import Records
 from gateway.dialog.understand import Cue
 
@@ -22,7 +22,7 @@ class HandOvers:
         self._agenda.hand_over = HandOver()
         return True
 
-    def react(self, turn: Turn, question: Prompt) -> bool | None:
+    def react(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         """Whether the turn led anywhere, or None if there is more in it than the transfer."""
         agenda, meaning = self._agenda, turn.meaning
         if hand_over := agenda.hand_over:

@@ -4,16 +4,16 @@ from gateway.actions.interface import QueryFailed
 from gateway.config.flow import Branch, FlowDialog, tested
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
 from gateway.dialog.flow.answers import problem_with
-from gateway.dialog.flow.facts import Facts
 from gateway.dialog.flow.records import Records
 from gateway.dialog.flow.template import find, holds
+from gateway.dialog.flow.variables import Variables
 
 MOST_OFFERS = 2  # then the caller's own idea is quicker
 
 
 class Planner:
-    def __init__(self, settings: FlowDialog, agenda: Agenda, facts: Facts, records: Records) -> None:
-        self._settings, self._agenda, self._facts, self._records = settings, agenda, facts, records
+    def __init__(self, settings: FlowDialog, agenda: Agenda, variables: Variables, records: Records) -> None:
+        self._settings, self._agenda, self._variables, self._records = settings, agenda, variables, records
 
     async def step(self) -> Prompt | None:
         """A question, or None after a step that needs no answer."""
@@ -34,7 +34,7 @@ class Planner:
         except QueryFailed:
             agenda.tell("lookup_failed", run, news="bad")
             agenda.abandon(run)
-            self._facts.refresh(run)
+            self._variables.refresh(run)
             return None
 
     async def _advance(self, run: Run) -> Prompt | None:
@@ -68,18 +68,18 @@ class Planner:
 
     async def _inform(self, run: Run) -> Prompt | None:
         if lines := run.task.say.get("done"):
-            await self._facts.scope([path for line in lines for path in line.paths], run, run.values)
+            await self._variables.scope([path for line in lines for path in line.paths], run, run.values)
             self._agenda.tell("nothing_found", run, lines=lines)
         self._agenda.finish(run)
         return None
 
     async def _holds(self, condition: str | None, run: Run) -> bool:
-        return holds(condition, await self._facts.scope(tested(condition), run, run.values))
+        return holds(condition, await self._variables.scope(tested(condition), run, run.values))
 
     async def _branch(self, run: Run, *, complete: bool) -> bool:
         """Takes the first branch that is due. One is taken once for the same values, unless it turns them down."""
         for index, branch in enumerate(run.task.branches):
-            names = self._facts.depends_on(tested(branch.when), run)
+            names = self._variables.depends_on(tested(branch.when), run)
             mark = (index, {name: run.values.get(name) for name in names})
             if (
                 (complete or names <= run.values.keys())
@@ -87,7 +87,7 @@ class Planner:
                 and await self._holds(branch.when, run)
             ):
                 if branch.say:
-                    await self._facts.scope([path for line in branch.say for path in line.paths], run, run.values)
+                    await self._variables.scope([path for line in branch.say for path in line.paths], run, run.values)
                     self._agenda.tell("nothing_found", run, lines=branch.say)
                 if not (branch.end or branch.go_to or names & set(branch.ask_again)):
                     run.branched.append(mark)
@@ -106,7 +106,7 @@ class Planner:
             other = agenda.latest(branch.go_to) or agenda.new(branch.go_to)
             for name in run.values.keys() & other.task.fields.keys() - other.values.keys():
                 if run.task.fields[name].type == other.task.fields[name].type and not problem_with(
-                    run.values[name], other.task.fields[name], self._facts.today()
+                    run.values[name], other.task.fields[name], self._variables.today()
                 ):
                     other.values[name] = run.values[name]
             agenda.turn_to(other)
@@ -116,12 +116,13 @@ class Planner:
     async def _find_offer(self, run: Run) -> None:
         fields, path = run.task.fields, run.task.offer
         try:
-            items = find(path, await self._facts.scope([path], run, run.values)) if path else None
+            items = find(path, await self._variables.scope([path], run, run.values)) if path else None
         except QueryFailed:
             items = None
         for item in items if isinstance(items, list) and run.offers < MOST_OFFERS else ():
             offered = {name: value for name, value in item.items() if name in fields} if isinstance(item, dict) else {}
-            fits = not any(problem_with(value, fields[name], self._facts.today()) for name, value in offered.items())
+            today = self._variables.today()
+            fits = not any(problem_with(value, fields[name], today) for name, value in offered.items())
             if offered and fits and run.values | offered not in (*run.turned_down, run.agreed):
                 run.values |= offered
                 run.ask, run.offers = "offer", run.offers + 1

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from gateway.actions.interface import Action, Actions, Status
 from gateway.config.actions import ActionSettings
 from gateway.dialog.flow.agenda import Agenda, Run, Values
-from gateway.dialog.flow.facts import Facts
-from gateway.dialog.flow.floor import Floor
+from gateway.dialog.flow.variables import Variables
+from gateway.dialog.flow.waiting import ServiceWaiter
 
 MOST_WAITS = 4  # an action stays unsent while the caller talks, which can outlast one wait
 _UNDER_WAY = (Status.IN_FLIGHT, Status.UNKNOWN)
@@ -18,25 +18,25 @@ class Records:
         actions: Actions,
         settings: Mapping[str, ActionSettings],
         agenda: Agenda,
-        facts: Facts,
-        floor: Floor,
+        variables: Variables,
+        waiter: ServiceWaiter,
         attempts: int,
     ) -> None:
         self._actions, self._settings, self._attempts = actions, settings, attempts
-        self._agenda, self._facts, self._floor = agenda, facts, floor
+        self._agenda, self._variables, self._waiter = agenda, variables, waiter
         self._prepared: dict[Run, Values] = {}
         self._sent: list[tuple[Run, Values, Values]] = []  # the fields behind each request's values
 
     async def prepare(self, run: Run) -> None:
         """Gathers the action's values before the read-back, so that a yes has no look-up to wait for."""
-        self._prepared[run] = await self._facts.arguments(run, self._settings[_name(run)].value_names)
+        self._prepared[run] = await self._variables.arguments(run, self._settings[_name(run)].value_names)
 
     async def submit(self, run: Run) -> None:
         arguments = self._prepared[run]
         self._sent.append((run, arguments, dict(run.values)))
         self._wish(run, dict(run.values))
         await self._actions.submit(_name(run), arguments, run.key)
-        self._facts.prefetch(
+        self._variables.prefetch(
             run,
             (path for line in (*run.task.say.get("done", ()), *run.task.say.get("changed", ())) for path in line.paths),
         )
@@ -65,7 +65,7 @@ class Records:
         """Waits for the outcome, has it told, and closes the task unless there is something left to ask."""
         agenda = self._agenda
         for _ in range(MOST_WAITS):
-            action = await self._floor.wait_for(self._actions.settled(_name(run), run.key))
+            action = await self._waiter.wait_for(self._actions.settled(_name(run), run.key))
             if action.status is not Status.NOT_SENT:
                 break
         held = next(
@@ -107,7 +107,7 @@ class Records:
         elif action.refused:
             run.turned_down.append(dict(run.values))
             run.ask, run.offers = "find_offer", 0
-            self._facts.refresh(run)
+            self._variables.refresh(run)
         else:
             run.ask = "try_again"
 

@@ -7,7 +7,7 @@ from typing import Any
 from gateway.actions.interface import Action, Status
 from gateway.config import Bot, LlmDialog
 from gateway.dialog.base import DialogCall, Said, Utterance
-from gateway.dialog.llm import briefing
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.endpoint import Endpoint
 from gateway.dialog.llm.history import History
 from gateway.dialog.llm.stream import ToolCall
@@ -43,7 +43,7 @@ class Llm:
             self._unreached.clear()
             if words and words.text.strip() and (words.keys or words.confidence >= self._settings.min_confidence):
                 misses = 0
-                self._history.caller(briefing.pressed(words.text) if words.keys else words.text)
+                self._history.caller(prompting.pressed(words.text) if words.keys else words.text)
                 await self._respond()
             elif not words and self._untold:
                 await self._follow_up()
@@ -69,14 +69,14 @@ class Llm:
         """The caller cut in while an action ran, so its outcome comes later than its tool's result."""
         await self._settle(self._untold)
         if not self._cut_in:
-            self._history.caller(briefing.news(self._untold_actions()))
+            self._history.caller(prompting.news(self._untold_actions()))
             await self._converse(asked=False)
 
     async def _converse(self, *, asked: bool) -> Said | None:
         """Until the model has had its say. None if it had none, the caller cut in, or the call is over."""
         rounds, retried, self._acted = 0, False, False
         while True:
-            known = {action.name for action in self._untold_actions() if action.status not in briefing.OPEN}
+            known = {action.name for action in self._untold_actions() if action.status not in prompting.OPEN}
             said, calls = await self._reply(tools=rounds < self._settings.max_tool_rounds)
             self._history.bot(said.heard)
             self._cut_in = self._interrupted = said.interrupted
@@ -138,7 +138,7 @@ class Llm:
         return Said(said.text, heard, said.interrupted), calls if tools else []
 
     def _request(self, tools: bool) -> dict[str, Any]:
-        system = briefing.instructions(self._settings.prompt, self._bot, self._call, interrupted=self._interrupted)
+        system = prompting.instructions(self._settings.prompt, self._bot, self._call, interrupted=self._interrupted)
         messages = [{"role": "system", "content": system}, *self._history.messages]
         return {"messages": messages, "tools": self._tools.definitions} | ({} if tools else {"tool_choice": "none"})
 
@@ -168,8 +168,8 @@ class Llm:
         await self._settle(set(actions.values()))
         await self._wait([self._query(*query, results) for query in queries])
         for action in self._call.actions.all():
-            results |= {id: briefing.result(action) for id, name in actions.items() if name == action.name}
-        self._history.bot("", [(call, briefing.as_text(results.get(call.id, UNANSWERED))) for call in calls])
+            results |= {id: prompting.result(action) for id, name in actions.items() if name == action.name}
+        self._history.bot("", [(call, prompting.as_text(results.get(call.id, UNANSWERED))) for call in calls])
         if leaving:
             await self._leave(said)
 

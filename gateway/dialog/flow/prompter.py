@@ -8,17 +8,17 @@ from gateway.config.schema import Language
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import Prompt, Values
 from gateway.dialog.flow.answers import options
-from gateway.dialog.flow.facts import Facts
 from gateway.dialog.flow.spoken import Spoken
 from gateway.dialog.flow.template import Speech, render
+from gateway.dialog.flow.variables import Variables
 from gateway.dialog.flow.wording import built_in
 
 _READ_BACKS = ("confirm", "confirm_change", "offer")
 
 
-class Voice:
-    def __init__(self, settings: FlowDialog, language: Language, call: DialogCall, facts: Facts) -> None:
-        self._settings, self._language, self._call, self._facts = settings, language, call, facts
+class Prompter:
+    def __init__(self, settings: FlowDialog, language: Language, call: DialogCall, variables: Variables) -> None:
+        self._settings, self._language, self._call, self._variables = settings, language, call, variables
         self._fields = {name: field for task in settings.tasks.values() for name, field in task.fields.items()}
 
     async def say(self, prompt: Prompt) -> None:
@@ -33,7 +33,7 @@ class Voice:
         run, phrase = prompt.run, prompt.phrase
         fields = run.task.fields if run else {}
         values = run.values if run and prompt.values is None else prompt.values or {}
-        spoken = Spoken(self._language, self._facts.today(), self._fields | fields)
+        spoken = Spoken(self._language, self._variables.today(), self._fields | fields)
         read_back = {name: values[name] for name, field in fields.items() if name in values and field.read_back}
         extras = {"values": spoken.values(read_back) or (run and run.title), **self._extras(prompt, spoken)}
         for line in self._lines(prompt):
@@ -46,7 +46,7 @@ class Voice:
                 continue
             # A service that is slow or down must not silence an outcome, or "one moment" itself.
             with suppress(QueryFailed):
-                scope = await self._facts.scope(
+                scope = await self._variables.scope(
                     line.paths, run, values, wait=not prompt.news and phrase != "one_moment"
                 )
                 if speech := render(line, scope | extras, spoken):

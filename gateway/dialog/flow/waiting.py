@@ -1,4 +1,4 @@
-"""Waits for a service without going deaf."""
+"""Waits for a service and listens to the caller meanwhile."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,19 +16,23 @@ class CutIn(Exception):
         self.words = words
 
 
-class Floor:
+class ServiceWaiter:
     def __init__(self, call: DialogCall, slow_s: float, one_moment: Callable[[], Awaitable[object]]) -> None:
         self._call, self._slow_s, self._one_moment = call, slow_s, one_moment
-        self.excused = False  # "one moment" is said once a turn
+        self._said_one_moment = False
+
+    def begin_turn(self) -> None:
+        """The bot says "one moment" once a turn."""
+        self._said_one_moment = False
 
     async def wait_for(self, work: Awaitable[T]) -> T:
         """Raises `CutIn`, having cancelled the work."""
         task = asyncio.ensure_future(work)
         try:
-            if not self.excused:
+            if not self._said_one_moment:
                 await self._listen_until(task, self._slow_s)
                 if not task.done():
-                    self.excused = True
+                    self._said_one_moment = True
                     await self._one_moment()
             while not task.done():
                 await self._listen_until(task, None)

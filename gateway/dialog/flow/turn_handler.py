@@ -1,10 +1,10 @@
 """The caller's move: what a turn does to the agenda and the ledger."""
 
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
-from gateway.dialog.flow.facts import Facts
 from gateway.dialog.flow.handover import HandOvers
-from gateway.dialog.flow.listener import Turn
+from gateway.dialog.flow.interpreter import ParsedTurn
 from gateway.dialog.flow.records import Records
+from gateway.dialog.flow.variables import Variables
 from gateway.dialog.understand import Cue
 
 _CONSENT = ("confirm", "confirm_change", "offer", "try_again", "confirm_cancel")
@@ -12,15 +12,15 @@ _OPEN_ENDED = ("what_to_change", "take_your_time")
 _STAYS = (Cue.WAIT, Cue.BUT, Cue.DOUBT, Cue.REPEAT, Cue.CHANGE, Cue.CANCEL, Cue.BAD)
 
 
-class Reaction:
+class TurnHandler:
     """Each handler returns whether the turn led anywhere, or None to leave it to the next."""
 
-    def __init__(self, agenda: Agenda, facts: Facts, records: Records, hand_overs: HandOvers) -> None:
-        self._agenda, self._facts, self._records, self._hand_overs = agenda, facts, records, hand_overs
+    def __init__(self, agenda: Agenda, variables: Variables, records: Records, hand_overs: HandOvers) -> None:
+        self._agenda, self._variables, self._records, self._hand_overs = agenda, variables, records, hand_overs
         corrections = (self._cancel, self._values, self._pause)
         self._handlers = (*corrections, self._switch, self._consent, self._carry_on, self._idle)
 
-    async def to(self, turn: Turn, question: Prompt) -> bool:
+    async def handle(self, turn: ParsedTurn, question: Prompt) -> bool:
         agenda, meaning = self._agenda, turn.meaning
         if not turn.acknowledges:
             # First of all: the next `listen` lets go of what is held.
@@ -52,7 +52,7 @@ class Reaction:
             agenda.idle = "menu"
         return False
 
-    async def _cancel(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _cancel(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         agenda, meaning = self._agenda, turn.meaning
         if not meaning.has(Cue.CANCEL, Cue.NEVER_MIND) or meaning.has(Cue.KEEP) or turn.answer.values:
             return None
@@ -83,7 +83,7 @@ class Reaction:
                 agenda.close(run)
         return True
 
-    async def _values(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _values(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         run, answer = turn.run, turn.answer
         if not run or not answer.changes:
             return None
@@ -99,7 +99,7 @@ class Reaction:
             self._agenda.tell(phrase, run, lines=lines, field=name)
         return not answer.problem or bool(answer.values or answer.digits)
 
-    async def _pause(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _pause(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         """For "wait", and any objection that does not say what should be different."""
         meaning = turn.meaning
         if turn.agrees or meaning.has(Cue.KEEP, Cue.REPEAT, Cue.PROCEED):
@@ -122,7 +122,7 @@ class Reaction:
         run.ask, run.which, run.unsure = "what_to_change", None, True
         return question.phrase != "what_to_change" or meaning.has(Cue.WAIT) or not question.heard
 
-    async def _switch(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _switch(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         run = turn.run
         if not run or run is self._agenda.active or not (turn.named or run not in self._agenda.runs):
             return None
@@ -134,7 +134,7 @@ class Reaction:
             run.ask = "what_to_change"
         return True
 
-    async def _consent(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _consent(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         run, phrase, meaning = question.run, question.phrase, turn.meaning
         if not run or phrase not in _CONSENT or meaning.has(Cue.REPEAT):
             return None
@@ -153,7 +153,7 @@ class Reaction:
             run.ask, run.unsure = "what_to_change", True
         return True
 
-    async def _carry_on(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _carry_on(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         """Nothing is to change after all."""
         run, meaning = self._agenda.active, turn.meaning
         if not run:
@@ -181,14 +181,14 @@ class Reaction:
             self._agenda.ending = "completed"
         return True
 
-    async def _idle(self, turn: Turn, question: Prompt) -> bool | None:
+    async def _idle(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         if self._agenda.active or not turn.agrees or self._leaves(turn, question):
             return None
         if question.heard and turn.meaning.has(Cue.YES, Cue.PROCEED):
             self._agenda.idle = "how_can_i_help" if question.phrase == "anything_else" else "menu"
         return question.phrase != "menu"
 
-    def _leaves(self, turn: Turn, question: Prompt) -> bool:
+    def _leaves(self, turn: ParsedTurn, question: Prompt) -> bool:
         meaning = turn.meaning
         if meaning.has(*_STAYS) or meaning.unknown > 2:
             return False
@@ -201,7 +201,7 @@ class Reaction:
 
     def _reopen(self, run: Run) -> None:
         if run not in self._agenda.open:
-            self._facts.refresh(run)
+            self._variables.refresh(run)
         self._agenda.turn_to(run)
         self._agenda.forget_news(run, "good")
 

@@ -1,4 +1,4 @@
-"""Hears an utterance with the bot's own words in mind, and finds the task that it is about."""
+"""Reads an utterance with the bot's own words in mind, and finds the task that it is about."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _PICKS = {Cue.FIRST: 0, Cue.SECOND: 1, Cue.LAST: -1}
 
 
 @dataclass
-class Turn:
+class ParsedTurn:
     meaning: Meaning
     run: Run | None  # that it is about; perhaps a new one
     answer: Answer
@@ -41,48 +41,48 @@ class Turn:
         return self.agrees or (polite and not self.answer.changes and not self.answer.stray)
 
 
-class Listener:
+class Interpreter:
     def __init__(self, settings: FlowDialog, language: Language, agenda: Agenda, today: Callable[[], date]) -> None:
         self._settings, self._language, self._agenda, self._today = settings, language, agenda, today
         self._previous = ""
-        self._dictated: tuple[Run, str] | None = None
+        self._open_text: tuple[Run, str] | None = None
 
-    def hear(self, words: Utterance, question: Prompt) -> Turn:
+    def interpret(self, words: Utterance, question: Prompt) -> ParsedTurn:
         if words.keys:
             return self._pressed(words.text, question)
         text = words.text.strip() if words.confidence >= self._settings.min_confidence else ""
         return self._about_a_person(text, question) or self._spoken(text, question)
 
-    def _pressed(self, pressed: str, question: Prompt) -> Turn:
-        self._previous, self._dictated = "", None
+    def _pressed(self, pressed: str, question: Prompt) -> ParsedTurn:
+        self._previous, self._open_text = "", None
         if (run := question.run) and question.field:
-            return Turn(Meaning(), run, keys.as_answer(pressed, run, question.field, question, self._today()))
-        return Turn(keys.as_meaning(pressed, question), self._agenda.active, Answer())
+            return ParsedTurn(Meaning(), run, keys.as_answer(pressed, run, question.field, question, self._today()))
+        return ParsedTurn(keys.as_meaning(pressed, question), self._agenda.active, Answer())
 
-    def _about_a_person(self, text: str, question: Prompt) -> Turn | None:
+    def _about_a_person(self, text: str, question: Prompt) -> ParsedTurn | None:
         terms = (words for words, _ in self._terms(question))
         if not (request := find_request(text, self._language, self._settings.person_phrases, terms)):
             return None
         rest = self._understand(request.rest, question)
-        dictating = question.run and question.field and question.run.task.fields[question.field].type == "text"
+        wants_text = question.run and question.field and question.run.task.fields[question.field].type == "text"
         alone = not (rest.unknown or rest.mentions or rest.tasks)
-        if not alone and (dictating or (request.wanted and not request.explicit)):
+        if not alone and (wants_text or (request.wanted and not request.explicit)):
             return None
         if request.wanted and any(self._settings.tasks[name].transfer for name in rest.tasks):
             return None  # "someone in sales" is for the task that knows where sales is
-        self._previous, self._dictated = "", None
+        self._previous, self._open_text = "", None
         # A refusal is read without its own words, or "I don't want an agent" would cancel the record.
-        turn = Turn(Meaning(), self._agenda.active, Answer()) if request.wanted else self._place(rest, question)
+        turn = ParsedTurn(Meaning(), self._agenda.active, Answer()) if request.wanted else self._place(rest, question)
         turn.person = request.wanted
         return turn
 
-    def _spoken(self, text: str, question: Prompt) -> Turn:
+    def _spoken(self, text: str, question: Prompt) -> ParsedTurn:
         meaning = self._understand(text, question)
         if meaning.continues and not question.heard:
             # The first half's cues have had their effect; only its values are read again.
             meaning.mentions = self._understand(f"{self._previous.rstrip('.,。，')} {text}", question).mentions
         self._previous = text
-        turn = self._dictation(text, meaning, question) or self._place(meaning, question)
+        turn = self._free_text(text, meaning, question) or self._place(meaning, question)
         turn.correcting = question.phrase == "confirm_change"
         return turn
 
@@ -103,9 +103,9 @@ class Listener:
                 yield from ((each, Term("field", key)) for each in field.called or own)
             yield from ((each, Term("task", name)) for each in task.triggers or [task.title or name.replace("_", " ")])
 
-    def _dictation(self, text: str, meaning: Meaning, question: Prompt) -> Turn | None:
+    def _free_text(self, text: str, meaning: Meaning, question: Prompt) -> ParsedTurn | None:
         """Free text takes all that is not plainly something else, and goes on after a pause for breath."""
-        dictated, self._dictated = self._dictated, None
+        open_text, self._open_text = self._open_text, None
         run, name = question.run, question.field
         command = meaning.has(*_COMMANDS) or any(mention.negated for mention in meaning.mentions)
         command |= any(not run or task != run.name for task in meaning.tasks)
@@ -115,20 +115,20 @@ class Listener:
             or (meaning.has(Cue.WAIT) and meaning.mentions)
         ):
             return None
-        if dictated and not question.begun and (meaning.unknown or meaning.mentions):
-            run, name = dictated
+        if open_text and not question.begun and (meaning.unknown or meaning.mentions):
+            run, name = open_text
             text = f"{run.values.get(name, '')} {text}"
         elif not (run and name and question.begun and run.task.fields[name].type == "text"):
             return None
-        self._dictated = (run, name)
-        return Turn(Meaning(), run, Answer({name: text.strip(" .。")}, used=True))
+        self._open_text = (run, name)
+        return ParsedTurn(Meaning(), run, Answer({name: text.strip(" .。")}, used=True))
 
-    def _place(self, meaning: Meaning, question: Prompt) -> Turn:
+    def _place(self, meaning: Meaning, question: Prompt) -> ParsedTurn:
         agenda, active = self._agenda, self._agenda.active
         others = [name for name in meaning.tasks if not active or name != active.name]
         if meaning.tasks:
             run = self._named((others or meaning.tasks)[-1], meaning)
-            return Turn(meaning, run, self._read(meaning, run, question), named=True)
+            return ParsedTurn(meaning, run, self._read(meaning, run, question), named=True)
         candidates = [*agenda.runs, *(agenda.new(name) for name in self._settings.tasks if not agenda.latest(name))]
         # A number alone is too little to leave the present task for.
         telling = meaning.objects or any(mention.kind != "number" for mention in meaning.mentions)
@@ -137,8 +137,8 @@ class Listener:
                 run = self._another(run, meaning)
                 answer = self._read(meaning, run, question)
                 if answer.used and (run is active or answer.changes or run in agenda.runs):
-                    return Turn(meaning, run, answer)
-        return Turn(meaning, active, Answer(stray=bool(meaning.mentions)))
+                    return ParsedTurn(meaning, run, answer)
+        return ParsedTurn(meaning, active, Answer(stray=bool(meaning.mentions)))
 
     def _named(self, name: str, meaning: Meaning) -> Run:
         run = self._agenda.latest(name)

@@ -11,25 +11,25 @@ from gateway.config.actions import Query
 from gateway.config.flow import FlowDialog, Lookup, paths, roots
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import Run, Values
-from gateway.dialog.flow.floor import Floor
 from gateway.dialog.flow.template import fill
+from gateway.dialog.flow.waiting import ServiceWaiter
 
 
 def _templates(needs: Collection[str], using: Mapping[str, str]) -> dict[str, str]:
     return {name: using.get(name, f"{{{name}}}") for name in sorted(needs)}
 
 
-class Facts:
+class Variables:
     def __init__(
         self,
         settings: FlowDialog,
         queries: Mapping[str, Query],
         call: DialogCall,
-        floor: Floor,
+        waiter: ServiceWaiter,
         today: Callable[[], date],
     ) -> None:
         self._shared, self._queries = settings.lookups, queries
-        self._call, self._floor, self.today = call, floor, today
+        self._call, self._waiter, self.today = call, waiter, today
         self._answers: dict[tuple[Run | None, str, str], asyncio.Task[Any]] = {}
         for name in self._shared:
             self._start(name, None, self.known({}))
@@ -49,7 +49,7 @@ class Facts:
             if not wait and not answer.done():
                 raise QueryFailed(f"{name} has not answered yet")
             try:
-                scope[name] = answer.result() if answer.done() else await self._floor.wait_for(asyncio.shield(answer))
+                scope[name] = answer.result() if answer.done() else await self._waiter.wait_for(asyncio.shield(answer))
             except QueryFailed:
                 if not self._lookups(run)[name].optional:
                     raise
