@@ -50,15 +50,14 @@ class Audio:
         return replace(self, samples=soxr.resample(self.samples, self.rate, rate), rate=rate)
 
 
+@dataclass(slots=True, eq=False)
 class Frame:
-    """20 ms of the caller. `position` counts samples on the sender's clock, so jitter and loss do not shift it."""
+    """20 ms of the caller. `position` counts the sender's samples, so jitter and loss do not shift it."""
 
-    __slots__ = ("level_dbfs", "position", "received", "samples")
-
-    def __init__(self, position: int, samples: Samples, received: bool = True, level_dbfs: float | None = None) -> None:
-        self.position, self.samples = position, samples
-        self.received = received  # else it stands in for audio that was lost or not sent
-        self.level_dbfs = dbfs(samples) if level_dbfs is None else level_dbfs
+    position: int
+    samples: Samples
+    received: bool = True  # else it stands in for audio that was lost or not sent
+    slip: int = 0  # samples by which the count has just been moved, to keep it on the call's clock
 
 
 def spread(text: str, start_s: float, end_s: float) -> tuple[Word, ...]:
@@ -88,11 +87,6 @@ def silent_frame(size: int) -> Samples:
 def dbfs(samples: Samples) -> float:
     """The RMS level; digital silence reads -100."""
     return 10 * math.log10(float(samples.dot(samples)) / (len(samples) or 1) + 1e-10)
-
-
-def dbfs_of_rows(rows: Samples) -> list[float]:
-    levels: list[float] = (10 * np.log10(np.vecdot(rows, rows) / rows.shape[1] + 1e-10)).tolist()
-    return levels
 
 
 def amplitude(db: float) -> float:

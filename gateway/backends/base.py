@@ -140,6 +140,9 @@ class Backend:
     def hear(self, samples: Samples) -> None:
         """Every 20 ms of the caller, for a backend that does its own turn-taking."""
 
+    def flush(self) -> None:
+        """At the end of each tick: the time to write what has gathered in it."""
+
     def turn_may_end(self, turn: Turn) -> None:
         """The caller is pausing; work that starts now is ready when the turn ends."""
 

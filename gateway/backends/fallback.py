@@ -114,6 +114,9 @@ class Fallback(Backend):
     def hear(self, samples: Samples) -> None:
         self.current.backend.hear(samples)
 
+    def flush(self) -> None:
+        self.current.backend.flush()
+
     def turn_may_end(self, turn: Turn) -> None:
         self.current.backend.turn_may_end(turn)
 

@@ -12,20 +12,22 @@ from gateway.link import Closed, Link, LinkError, WebClient, retried
 from gateway.media.reply import Reply
 
 REPORTED_BAD_MESSAGES = 5
+BUNDLE_TICKS = 3  # whose audio shares one system call, on every line
 
 Details = TypeVarTuple("Details")
 
 
 class Stream(Backend):
     def __init__(self, settings: StreamBackend, call: CallInfo, web: WebClient) -> None:
-        self._settings, self._web = settings, web
+        self._settings = settings
         self._to_bot = twilio.ToBot(call)
         self._link = Link(web, f"the bot at {settings.public_url}")
         self._link.send(self._to_bot.connected())
         self._start_message = self._to_bot.start(settings.parameters)
         self._started = self._has_spoken = self._has_left = False
-        self._unsent: list[Samples] = []
-        self._bad_messages = 0
+        self._unsent_audio: list[Samples] = []
+        self._unsent: list[str] = []
+        self._ticks = self._bad_messages = 0
 
     async def connect(self) -> None:
         settings = self._settings
@@ -55,11 +57,20 @@ class Stream(Backend):
     async def close(self) -> None:
         if self._started:
             self._send(self._to_bot.stop)
+            self.flush()
         await self._link.close()
 
     def hear(self, samples: Samples) -> None:
-        self._unsent.append(samples)
-        self._web.write_soon(self._send_audio)
+        self._unsent_audio.append(samples)
+
+    def flush(self) -> None:
+        self._ticks += 1
+        if self._unsent or not self._ticks % BUNDLE_TICKS:
+            self._start()
+            self._queue_audio()
+            if self._unsent:
+                self._link.send(*self._unsent)
+                self._unsent.clear()
 
     def interrupted(self, reply: Reply) -> None:
         self._has_left = False
@@ -87,14 +98,13 @@ class Stream(Backend):
 
     def _send(self, write: Callable[[*Details], str], *details: *Details) -> None:
         """Messages are numbered as they are written, so the audio before this one is written first."""
-        self._send_audio()
-        self._link.send(write(*details))
+        self._queue_audio()
+        self._unsent.append(write(*details))
 
-    def _send_audio(self) -> None:
-        self._start()
-        if self._unsent:
-            frames, self._unsent = self._unsent, []
-            self._link.send(*self._to_bot.media(frames))
+    def _queue_audio(self) -> None:
+        if self._unsent_audio:
+            self._unsent += self._to_bot.media(self._unsent_audio)
+            self._unsent_audio.clear()
 
     def _obey(self, message: twilio.FromBot, line: Line) -> None:
         match message:

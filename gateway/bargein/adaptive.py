@@ -1,4 +1,7 @@
-"""`mode: adaptive`: fall silent at the first likely speech, then find out whether it was an interruption."""
+"""`mode: adaptive`, second half: fall silent at the first likely speech, then find out whether it was an interruption.
+
+`detector.py` is the first half, and says which frames are likely speech.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,11 +10,10 @@ from statistics import fmean
 from typing import Any
 
 from gateway.audio.sound import FRAME_S
-from gateway.bargein.echo import ECHO_TAIL_S
-from gateway.bargein.listener import Listener
 from gateway.bargein.phrases import phrases_for, tokens
-from gateway.bargein.policy import Action, Decision, Policy, Sound
+from gateway.bargein.policy import Action, Decision, LineConditions, Policy, Sound
 from gateway.config.schema import BargeIn, Bot
+from gateway.dsp.echo import ECHO_TAIL_S
 from gateway.media.reply import Reply
 
 LULL_S = 0.12  # of silence, before the words so far are recognised
@@ -36,6 +38,7 @@ class Suspicion:
     onset: float
     reply_s: float  # how far the reply had got at the onset
     speech_s: float
+    conditions: LineConditions  # at its latest speech
     silence_s: float = 0
     level_dbfs: float = -100
     probabilities: list[float] = field(default_factory=list)
@@ -48,20 +51,24 @@ class Suspicion:
     def probability(self) -> float:
         return fmean(self.probabilities)
 
+    @property
+    def may_be_background(self) -> bool:
+        return self.level_dbfs < self.conditions.clear_dbfs
+
 
 class AdaptivePolicy(Policy):
     screens_caller = True
 
-    def __init__(self, bot: Bot, listener: Listener, *, has_words: bool, is_leaving: Callable[[], bool]) -> None:
+    def __init__(self, bot: Bot, *, has_words: bool, is_leaving: Callable[[], bool]) -> None:
         """`is_leaving` tells whether the bot is about to hang up or transfer."""
         settings = bot.barge_in
-        self._listener, self._has_words, self._is_leaving = listener, has_words, is_leaving
+        self._has_words, self._is_leaving = has_words, is_leaving
         self._phrases = phrases_for(bot.language, settings)
         self._echoed_tokens = ECHOED_WORDS * (2 if bot.language == "zh" else 1)  # there, a token is a character
         self.retune(settings)
         self._suspicion: Suspicion | None = None
         self._silence_s, self._talk_s = OVER_S, 0.0
-        self._kept = False
+        self._kept = self._has_echoed = False
 
     @property
     def caller_is_talking(self) -> bool:
@@ -74,21 +81,20 @@ class AdaptivePolicy(Policy):
 
     def hear(self, sound: Sound, reply: Reply | None, now: float) -> Decision | None:
         self._count(sound.speech)
+        if conditions := sound.conditions:
+            self._has_echoed = conditions.has_echoed
         if self._suspicion:
             return self._follow(self._suspicion, sound, now)
-        if reply is None or not sound.likely_caller or self._kept:
+        if reply is None or not (sound.likely_caller and conditions) or self._kept:
             return None
-        suspicion = Suspicion(reply, now - sound.lag_s, reply.position_s - sound.lag_s, min(sound.lag_s, 0.1))
+        lag_s = sound.lag_s
+        suspicion = Suspicion(reply, now - lag_s, reply.position_s - lag_s, min(lag_s, 0.1), conditions)
         suspicion.level_dbfs, suspicion.probabilities = sound.level_dbfs, [sound.probability]
         if not reply.interruptible:
             self._kept = True
             return self._decide(Action.KEEP, "not_interruptible", suspicion)
         self._suspicion = suspicion
         return self._decide(Action.SUSPECT, self._settings.on_speech, suspicion)
-
-    def catch_up_talk(self, speech: list[bool]) -> None:
-        for is_speech in speech:
-            self._count(is_speech)
 
     def retune(self, settings: BargeIn) -> None:
         self._settings, self._enough_s = settings, settings.trigger_ms / 1000
@@ -102,7 +108,7 @@ class AdaptivePolicy(Policy):
             return None
         if not self._phrases.demands_stop(text) and (confidence < SURE or self._phrases.may_acknowledge(text)):
             return None
-        if self._repeats(text, suspicion.reply) or self._listener.may_be_background(suspicion.level_dbfs):
+        if self._repeats(text, suspicion.reply) or suspicion.may_be_background:
             return None
         return self._verdict(Action.INTERRUPT, "interim_words", suspicion, words=text, confidence=confidence)
 
@@ -146,6 +152,7 @@ class AdaptivePolicy(Policy):
         self._talk_s += FRAME_S
 
     def _follow(self, suspicion: Suspicion, sound: Sound, now: float) -> Decision | None:
+        suspicion.conditions = sound.conditions or suspicion.conditions
         if sound.echo and now - sound.lag_s <= suspicion.onset + FRAME_S and suspicion.speech_s < OVER_S:
             return self._verdict(Action.RESUME, "echo", suspicion)
         if suspicion.asked_at is not None and now - suspicion.asked_at > WORDS_WAIT_S:
@@ -208,14 +215,14 @@ class AdaptivePolicy(Policy):
     def _repeats(self, text: str, reply: Reply) -> bool:
         """The last line of defence, for an echo so mangled that only its words give it away."""
         said, played = tokens(text), tokens(reply.heard_text)
-        if len(said) < self._echoed_tokens or not self._listener.echo.ever_found or self._phrases.demands_stop(text):
+        if len(said) < self._echoed_tokens or not self._has_echoed or self._phrases.demands_stop(text):
             return False
         played = played[-len(said) - ECHOED_WORDS :]
         return SequenceMatcher(None, said, played).find_longest_match().size >= 0.8 * len(said)
 
     def _verdict(self, action: Action, reason: str, suspicion: Suspicion, **evidence: Any) -> Decision:
         self._suspicion = None
-        if action is Action.INTERRUPT and self._listener.dismisses_as_background(suspicion.level_dbfs):
+        if action is Action.INTERRUPT and suspicion.may_be_background:
             action, reason = Action.RESUME, "background"
         return self._decide(action, reason, suspicion, **evidence)
 
@@ -224,10 +231,11 @@ class AdaptivePolicy(Policy):
             "speech_ms": round(suspicion.speech_s * 1000),
             "level_dbfs": round(suspicion.level_dbfs, 1),
             "probability": suspicion.probability,
+            "floor_dbfs": round(suspicion.conditions.floor_dbfs, 1),
+            "echo_delay_ms": suspicion.conditions.echo_delay_ms,
+            "echo_loss_db": suspicion.conditions.echo_loss_db,
         }
-        return Decision(
-            action, reason, suspicion.onset, suspicion.reply, evidence | measured | self._listener.evidence()
-        )
+        return Decision(action, reason, suspicion.onset, suspicion.reply, evidence | measured)
 
 
 def _ends_question(reply: Reply, at_s: float) -> bool:

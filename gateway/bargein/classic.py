@@ -2,12 +2,34 @@
 
 import math
 
-from gateway.audio.sound import FRAME_S
+import webrtcvad
+
+from gateway.audio.sound import FRAME_S, to_pcm16
 from gateway.bargein.policy import Action, Decision, Policy, Sound
 from gateway.config.schema import BargeIn
+from gateway.dsp.analyzer import Features
 from gateway.media.reply import Reply
 
 FRAME_MS = round(FRAME_S * 1000)
+QUIETEST_TURN_DBFS = -50  # a caller who is too soft to interrupt must still be heard when it is their turn
+
+
+class VoicingDetector:
+    """Loudness and WebRTC VAD. `mode: off` finds its turns with it too."""
+
+    def __init__(self, settings: BargeIn, rate: int) -> None:
+        self._vad, self._rate = webrtcvad.Vad(settings.vad_aggressiveness), rate
+        self.retune(settings)
+
+    def retune(self, settings: BargeIn) -> None:
+        self._floor_dbfs = min(QUIETEST_TURN_DBFS, settings.trigger_dbfs)
+
+    def judge(self, frame: Features) -> Sound:
+        voiced = self._vad.is_speech(to_pcm16(frame.samples).tobytes(), self._rate)
+        return Sound(frame.samples, frame.level_dbfs, voiced and frame.level_dbfs > self._floor_dbfs)
+
+    def was_background(self) -> None:
+        """It keeps no levels."""
 
 
 class ClassicPolicy(Policy):

@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
-from gateway.audio.sound import Frame, Samples
-from gateway.bargein.echo.tape import Tape
-from gateway.bargein.stretch import Stretch
+from gateway.audio.sound import Samples
 from gateway.config.schema import BargeIn
+from gateway.dsp.analyzer import Features
 from gateway.media.reply import Reply
+
+
+class LineConditions(NamedTuple):
+    """What the detector held a sound against."""
+
+    floor_dbfs: float  # what stops the bot
+    clear_dbfs: float  # what an utterance must reach, or it may be people talking nearby
+    echo_delay_ms: int | None
+    echo_loss_db: float | None
+    has_echoed: bool  # at any time in the call
 
 
 @dataclass(slots=True)
@@ -20,8 +29,10 @@ class Sound:
     speech: bool  # enough to be part of a turn
     probability: float = 0
     likely_caller: bool = False  # enough to stop the bot for
-    echo: bool = False  # this frame showed that the sound so far was the bot's own
     lag_s: float = 0.02  # since the sound began
+    conditions: LineConditions | None = None  # with speech or echo
+    echo_possible: bool = False  # the bot has spoken lately
+    echo: bool = False  # this frame showed that the sound so far was the bot's own
 
 
 class Action(StrEnum):
@@ -45,37 +56,14 @@ class Decision:
     evidence: dict[str, Any] = field(default_factory=dict)
 
 
-class Detector:
-    """A frame takes three steps: `listen`, `weigh`, `judge`. Between them, a model can run once for many calls."""
-
-    played: Tape  # is given every frame that goes to the caller, except for the silence between replies
-
-    def listen(self, frame: Frame) -> None:
-        raise NotImplementedError
-
-    def weigh(self) -> None:
-        pass
-
-    def judge(self) -> Sound:
-        raise NotImplementedError
-
-    def foresee(self, stretch: Stretch | None) -> Stretch | None:
-        """After `judge`. The call would let such frames pass unjudged; returns those that the detector would."""
-        return None
-
-    def catch_up_quiet(self, frames: list[Frame]) -> None:
-        """Frames that were let pass come before the next `listen`."""
-
-    def catch_up_talk(self, frames: list[Frame]) -> list[bool]:
-        """The same within a turn. Returns which of them are speech."""
-        raise NotImplementedError
+class Detector(Protocol):
+    def judge(self, frame: Features) -> Sound: ...
 
     def retune(self, settings: BargeIn) -> None:
         """The sensitivity has changed."""
 
-    @property
-    def expects_echo(self) -> bool:
-        return False
+    def was_background(self) -> None:
+        """The verdict on the latest utterance was that it was not the caller's."""
 
 
 class Policy:
@@ -93,9 +81,6 @@ class Policy:
 
     def hear(self, sound: Sound, reply: Reply | None, now: float) -> Decision | None:
         return None
-
-    def catch_up_talk(self, speech: list[bool]) -> None:
-        """`hear` for the frames of a `TALK` stretch."""
 
     def retune(self, settings: BargeIn) -> None:
         """The sensitivity has changed."""

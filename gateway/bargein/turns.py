@@ -54,23 +54,15 @@ class TurnDetector:
         if self.open is None and sound.speech:
             self.open = Turn(now - sound.lag_s, self._rate, list(self._lead))
             self._lead.clear()
-        self.extend(sound.samples, sound.speech, now)
-
-    def extend(self, samples: Samples, speech: bool, now: float) -> None:
-        """A frame that opens no turn."""
         if (turn := self.open) is None:
-            self._lead.append(samples)
+            self._lead.append(sound.samples)
             return
-        turn.frames.append(samples)
-        if speech:
+        turn.frames.append(sound.samples)
+        if sound.speech:
             turn.speech_frames += 1
             turn.silent_frames, turn.last_speech_at = 0, now
         else:
             turn.silent_frames += 1
-
-    def hear_quiet(self, frames: list[Samples]) -> None:
-        """While no turn is open."""
-        self._lead += frames
 
     @property
     def turn_is_over(self) -> bool:

@@ -1,8 +1,8 @@
 """A scriptable telephone: places one real SIP call, speaks when told to, and records both sides."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -44,7 +44,7 @@ class Phone:
         self.bot_first_heard_at: float | None = None
         self.bot_last_heard_at = -np.inf
         self._frame = frame_size(channel.rate)
-        self._ticked = asyncio.Event()
+        self._clock, self._ticked = MediaClock(self._tick), asyncio.Event()
         self._error: Exception | None = None
 
     @property
@@ -78,7 +78,24 @@ class Phone:
         await self.wait(audio.seconds)
         return began
 
-    def tick(self, index: int) -> None:
+    @contextmanager
+    def ticking(self) -> Iterator[None]:
+        """Audio flows inside it."""
+        self._clock.start()
+        try:
+            yield
+        finally:
+            self._clock.stop()
+
+    def _tick(self, index: int) -> None:
+        try:
+            self._exchange_audio(index)
+        except Exception as error:  # noqa: BLE001 - whoever waits on the phone raises it
+            self._error = error
+            self._clock.stop()
+        self._ticked.set()
+
+    def _exchange_audio(self, index: int) -> None:
         self.now = index * FRAME_S
         for frame in self.line.receive(self.now):
             self.heard.write(frame.position + self._frame, frame.samples)  # a packet is heard after it has arrived
@@ -87,11 +104,6 @@ class Phone:
                 if self.bot_first_heard_at is None:
                     self.bot_first_heard_at = self.now
         self.line.send(index * self._frame, self._microphone(index - 1))  # and sent after it has been spoken
-        self._ticked.set()
-
-    def fail(self, error: Exception) -> None:
-        self._error = error
-        self._ticked.set()
 
     def _microphone(self, index: int) -> Samples:
         return self.said.read(index * self._frame, self._frame) if index >= 0 else silence(self._frame)
@@ -129,7 +141,6 @@ async def dial(target: Uri, timeout_s: float = 30, options: DialOptions | None =
         trace=options.trace,
     )
     agent = await open_agent(options.proxy or target, settings)
-    clock = MediaClock()
     try:
         with closing(PortPool(agent.address.host).open()) as sockets:
             if options.impairment:
@@ -139,11 +150,10 @@ async def dial(target: Uri, timeout_s: float = 30, options: DialOptions | None =
             assert session.media  # the answer to our offer
             with closing(RtpChannel(sockets, SAMPLE_RATES[session.media.codec])) as channel:
                 follow(session, channel)
-                clock.join(phone := Phone(session, channel))
                 try:
-                    yield phone
+                    with (phone := Phone(session, channel)).ticking():
+                        yield phone
                 finally:
-                    clock.leave(phone)
                     session.hang_up()
     finally:
         await agent.close()

@@ -14,7 +14,6 @@ import numpy as np
 from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples, to_pcm16
 from gateway.bench.phone import Phone
 from gateway.errors import GatewayError
-from gateway.media.clock import MediaClock
 from gateway.sip import Session, Uri, local_host_towards
 
 EXIT_S = 5
@@ -73,11 +72,8 @@ async def dial_with_pjsip(target: Uri, timeout_s: float = 30) -> AsyncIterator[P
             session = SimpleNamespace(
                 ended=asyncio.create_task(process.wait()), media=SimpleNamespace(codec=codec, srtp=None)
             )
-            (clock := MediaClock()).join(phone := Phone(cast(Session, session), _Bridge(ours)))
-            try:
+            with (phone := Phone(cast(Session, session), _Bridge(ours))).ticking():
                 yield phone
-            finally:
-                clock.leave(phone)
             if process.returncode:
                 raise GatewayError(f"PJSIP crashed during the call (status {process.returncode})")
         finally:

@@ -1,15 +1,16 @@
-"""Drives a conversation from the media clock. It knows neither its transport nor its kind of backend."""
+"""Joins a conversation to its leg and its backend, and knows the kind of neither. The engine calls its steps."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 
-from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size
+from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_frame
 from gateway.backends.transcriber import Transcriber
 from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
@@ -17,19 +18,23 @@ from gateway.call.conversation import Conversation
 from gateway.call.ending import HandOver, HangUp
 from gateway.call.leg import Leg
 from gateway.call.pending import PendingCall
-from gateway.call.steps import ACT, PREPARE, SORT, SPEAK
 from gateway.call.transcript import plain, transcript
+from gateway.dsp.analyzer import Features
 from gateway.errors import GatewayError
-from gateway.media.clock import MediaClock
-from gateway.media.cruise import Cruise
 from gateway.speech import Transcript
 from gateway.timeline import Event
 
 WIND_UP_S = 1.5
+WAITING_FRAMES = 250  # at most; a peer that sends more at once loses the oldest
 ROUTINE = ("reply_started", "turn_ended")  # as log lines they say nothing, and cost a twentieth of a busy gateway
 
 # Told on each tick: its position in samples, the caller's frames as they came, and what was sent. It must be quick.
 Tap = Callable[[int, list[Frame], Samples], None]
+
+
+class Tick(NamedTuple):
+    number: int  # on the engine's clock
+    late: int  # by so many ticks it follows its time
 
 
 class Call:
@@ -38,7 +43,11 @@ class Call:
         self.info, self.bot, self.rate, self.timeline = info, bot, leg.rate, pending.timeline
         self.started_at = time.time()
         self.taps: list[Tap] = []
+        self.waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)  # received, for the engine to analyze
         self._pending, self._frame_size = pending, frame_size(leg.rate)
+        self._silence = silent_frame(self._frame_size)
+        self._arrived: list[Frame] = []  # in this tick
+        self._playing = Frame(0, self._silence)
         self.timeline.listeners.append(self._log_event)
         self._log = structlog.get_logger().bind(call_id=info.id)
         self._backend, self._leg = backend, leg
@@ -48,14 +57,13 @@ class Call:
             partial(self._ask_words, transcriber) if transcriber and bot.barge_in.verdict != "acoustic" else None
         )
         self._conversation = Conversation(bot, pending.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
-        self._cruise: Cruise | None = None
         self._on_hold = False
         self._handing_over: tuple[HandOver, asyncio.Task[None]] | None = None
         self._outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
-    async def run(self, clock: MediaClock) -> str:
-        """Returns why the call ended."""
-        self._clock, origin = clock, clock.join(self)
+    async def run(self, first_tick: int, origin: float) -> str:
+        """Returns why the call ended. `origin` is the monotonic time of the first tick."""
+        self._first_tick = first_tick
         self.timeline.clock = lambda: max(time.monotonic() - origin, 0)
         self.started_at = time.time() + origin - time.monotonic()
         self.timeline.add("answered", bot=self.info.bot, caller=self.info.caller)
@@ -63,7 +71,6 @@ class Call:
         try:
             return await self._outcome
         finally:
-            clock.leave(self)
             if self._handing_over:
                 self._handing_over[1].cancel()
             self._conversation.voice.call_ended()
@@ -90,57 +97,50 @@ class Call:
         self._conversation.retune(self.bot.barge_in.model_copy(update={"sensitivity": sensitivity}))
         self.timeline.add("sensitivity_changed", sensitivity=sensitivity)
 
-    def tick(self, index: int) -> Iterator[int] | None:
-        """Most ticks need no listening, and their packet is ready."""
-        conversation, cruise = self._conversation, self._cruise
-        if cruise and cruise.dozes() and conversation.playout.as_foreseen and cruise.send(index * self._frame_size):
-            conversation.skip(index * FRAME_S)
-            return None
-        return self._tick_in_full(index)
-
-    def fail(self, error: Exception) -> None:
-        self._log.error("call_crashed", exc_info=error)
-        self.end("internal_error")
-
-    def _tick_in_full(self, index: int) -> Iterator[int]:
-        now, position = index * FRAME_S, index * self._frame_size
+    def receive(self, tick: Tick) -> None:
+        """Takes what has come since the last tick: audio, keys and recognised words."""
         conversation, leg = self._conversation, self._leg
-        frames = leg.receive(now)
-        yield SORT
+        conversation.now = (tick.number - self._first_tick) * FRAME_S
+        self._arrived = frames = leg.receive(conversation.now + tick.late * FRAME_S)
         if self._words and self._words.done():
             self._collect_words(self._words)
         if conversation.away:
             self._follow_presence()  # a caller who is back may press a key at once
         while leg.keys:
             conversation.key_pressed(leg.keys.popleft())
-        yield from conversation.hear(now, frames[-self._clock.most_frames :])
-        yield ACT
-        if leg.on_hold != self._on_hold or self._handing_over:
-            self._follow_presence()  # only now, as the frames may be from before a hold
-        if self._cruise and conversation.playout.as_foreseen and self._cruise.send(position):
-            conversation.skip(now)
-        else:
-            yield from self._speak(position, frames)
+        if conversation.away:  # the bot does not listen to the music
+            frames = [Frame(frame.position, self._silence, False, frame.slip) for frame in frames]
+        self.waiting += frames
+
+    def decide(self, frame: Features) -> None:
+        conversation = self._conversation
+        conversation.hear(frame)
         if self._transcriber and (turn := conversation.turn) and (interim := self._transcriber.follow(turn)):
             conversation.overheard(interim.text, interim.confidence)
-        if self._cruise:
-            self._cruise.doze(*conversation.leeway)
 
-    def _speak(self, position: int, frames: list[Frame]) -> Iterator[int]:
-        yield SPEAK
-        conversation, leg, self._cruise = self._conversation, self._leg, None
-        samples = conversation.speak()
-        leg.send(position, samples)
+    def play_out(self, tick: Tick) -> Frame | None:
+        """Settles what the caller hears next, and returns it unless it is silence."""
+        if self._leg.on_hold != self._on_hold or self._handing_over:
+            self._follow_presence()  # only now, as this tick's frames may be from before a hold
+        self._playing = Frame((tick.number - self._first_tick) * self._frame_size, self._conversation.speak())
+        return None if self._playing.samples is self._silence else self._playing
+
+    def send(self, tick: Tick) -> None:
+        conversation, leg, playing = self._conversation, self._leg, self._playing
+        leg.send(playing.position, playing.samples)
+        self._backend.flush()
         for tap in self.taps:
-            tap(position, frames, samples)
+            tap(playing.position, self._arrived, playing.samples)
         if conversation.keys_to_send:
             leg.send_digits(conversation.keys_to_send)
             conversation.keys_to_send = ""
         if conversation.ending.planned:
-            self._depart()
-        elif not self.taps:
-            yield PREPARE
-            self._cruise = leg.cruise(conversation.foresee)
+            self._end_if_due()
+
+    def fail(self, error: Exception) -> None:
+        """One of the steps has raised this, and none is called again."""
+        self._log.error("call_crashed", exc_info=error)
+        self.end("internal_error")
 
     def _follow_presence(self) -> None:
         if self._leg.on_hold != self._on_hold:
@@ -148,7 +148,7 @@ class Call:
             self.timeline.add("held" if self._on_hold else "resumed")
         self._conversation.caller_away(self._on_hold or self._handing_over is not None)
 
-    def _depart(self) -> None:
+    def _end_if_due(self) -> None:
         ending = self._conversation.ending
         if ending.backend_gone:
             self._stop_backend()

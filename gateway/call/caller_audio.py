@@ -1,12 +1,10 @@
 """The caller's side of a call: what the backend gets to hear, as a stream and as turns."""
 
 from collections import deque
-from itertools import count
 
 from gateway.audio.sound import FRAME_S, Samples, frame_size, silent_frame
 from gateway.backends.base import Backend
 from gateway.bargein.policy import Sound
-from gateway.bargein.stretch import QUIET, TALK, Stretch
 from gateway.bargein.turns import FEWEST_SPEECH_FRAMES, Turn, TurnDetector
 from gateway.config.schema import Bot
 from gateway.timeline import Timeline
@@ -15,7 +13,6 @@ HELD_FRAMES = 400  # longer than any verdict takes
 LEAD_FRAMES = 5
 LEAD_S = LEAD_FRAMES * FRAME_S
 LULL_FRAMES = 10
-SETTLED_FRAMES, BREATH_FRAMES, RESTING_FRAMES = 15, 5, 50  # of speech; of a gap in it; of silence
 TRAILING_FRAMES = 15  # after these, what is on the line may be the next reply's echo
 TRANSCRIPT_LAG_S = 3  # the longest that a transcript is expected to trail its speech
 
@@ -27,7 +24,6 @@ class CallerAudioGate:
         self._recent: deque[Turn] = deque(maxlen=8)
         self._held: deque[tuple[float, Samples]] = deque(maxlen=HELD_FRAMES)
         self.sounding = False
-        self._silent_frames = 0
         self._silence = silent_frame(frame_size(rate))
         self._latest = (0.0, self._silence)
 
@@ -38,51 +34,21 @@ class CallerAudioGate:
     def hear(self, sound: Sound, now: float) -> None:
         self._turns.hear(sound, now)
         self._latest = (now, sound.samples)
-        self._silent_frames = 0 if sound.speech else self._silent_frames + 1
-
-    @property
-    def stretch(self) -> Stretch | None:
-        """Only once any backend has had time to notice that the caller has begun, or is done."""
-        if (turn := self._turns.open) is None:
-            return QUIET if self._silent_frames > RESTING_FRAMES else None
-        settled = turn.accepted and turn.speech_frames > SETTLED_FRAMES and turn.silent_frames <= BREATH_FRAMES
-        return TALK if settled else None
-
-    def catch_up_quiet(self, frames: list[Samples], now: float, *, screened: bool) -> None:
-        """`hear` and `pass_on` for a few frames between turns, the last of which came `now`."""
-        self._turns.hear_quiet(frames)
-        if not screened or len(frames) >= LEAD_FRAMES:
-            self._held.clear()
-        if screened:
-            lead = frames[-LEAD_FRAMES:]
-            self._held += zip(count(now - (len(lead) - 1) * FRAME_S, FRAME_S), lead, strict=False)
-        for samples in frames:
-            self._backend.hear(self._silence if screened else samples)
-
-    def catch_up_talk(self, frames: list[Samples], speech: list[bool], now: float) -> None:
-        """The same within a turn that the backend is listening to."""
-        for samples, is_speech, at in zip(frames, speech, count(now - (len(frames) - 1) * FRAME_S, FRAME_S)):
-            self._turns.extend(samples, is_speech, at)
-            self._silent_frames = 0 if is_speech else self._silent_frames + 1
-            self._backend.hear(samples)
 
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
         turn, (_, samples) = self._turns.open, self._latest
         if screened and not (turn and turn.accepted and turn.silent_frames <= TRAILING_FRAMES):
             self._held.append(self._latest)
-            self._tell(self._silence)
+            self._backend.hear(self._silence)
             return
         if self._held and turn and turn.accepted:  # it goes on after a pause, and the detector was a little late
             for _, onset in list(self._held)[-LEAD_FRAMES:]:
                 self._backend.hear(onset)
-        self._tell(samples)
+        self._backend.hear(samples)
         self._held.clear()
         if turn and turn.silent_frames >= LULL_FRAMES and turn.speech_frames >= FEWEST_SPEECH_FRAMES:
             self._backend.turn_may_end(turn)
-
-    def _tell(self, samples: Samples) -> None:
-        self._backend.hear(samples)
 
     def accept(self) -> None:
         """The open turn is meant for the bot: catch the backend up from its onset."""

@@ -4,7 +4,6 @@ from collections import deque
 from typing import Any, Protocol
 
 from gateway.audio.sound import Frame, Samples
-from gateway.media.cruise import Cruise, Foresee
 
 
 class Leg(Protocol):
@@ -24,9 +23,6 @@ class Leg(Protocol):
     def receive(self, now: float) -> list[Frame]: ...
 
     def send(self, position: int, samples: Samples) -> None: ...
-
-    def cruise(self, foresee: Foresee) -> Cruise | None:
-        """After `send`: prepares the packets that follow, if it can."""
 
     def send_digits(self, keys: str) -> None: ...
 

@@ -122,7 +122,6 @@ class ReplyQueue:
         self.gate.close((each.id for each in old if each.id is not None and not each.own), onset, self._clock())
 
     def expire(self) -> None:
-        """Call a few times a second."""
         now = self._clock()
         self.gate.expire(now)
         if self._drained and not self.playout.replies and now - self._emptied_at >= REPLY_GAP_S:

@@ -1,8 +1,5 @@
 """The process's one pool of outgoing HTTP and WebSocket connections."""
 
-import asyncio
-from collections.abc import Callable
-
 import aiohttp
 
 
@@ -11,18 +8,6 @@ class WebClient:
 
     def __init__(self) -> None:
         self._session: aiohttp.ClientSession | None = None
-        self._writes: list[Callable[[], None]] = []
-
-    def write_soon(self, write: Callable[[], None]) -> None:
-        """After the media clock's tick, all in one go: between the calls' own work, it would slow both down."""
-        if not self._writes:
-            asyncio.get_running_loop().call_soon(self._write_all)
-        self._writes.append(write)
-
-    def _write_all(self) -> None:
-        writes, self._writes = self._writes, []
-        for write in writes:
-            write()
 
     @property
     def session(self) -> aiohttp.ClientSession:

@@ -7,21 +7,27 @@ costs a sixth of the gateway's time.
 import random
 import struct
 
-from aiohttp._websocket.helpers import websocket_mask
+import numpy as np
 
 _TEXT, _BINARY = 0x81, 0x82  # final frames
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = struct.Struct("!BB4s"), struct.Struct("!BBH4s"), struct.Struct("!BBQ4s")
+_BYTE = np.dtype("u1")
 
 
-def framed(message: str | bytes) -> bytes:
-    kind, data = (_TEXT, bytearray(message, "utf-8")) if isinstance(message, str) else (_BINARY, bytearray(message))
-    size, key = len(data), random.getrandbits(32).to_bytes(4)
-    if size < 126:
-        header = _SHORT.pack(kind, _MASKED | size, key)
-    elif size < 1 << 16:
-        header = _MEDIUM.pack(kind, _MASKED | 126, size, key)
-    else:
-        header = _LONG.pack(kind, _MASKED | 127, size, key)
-    websocket_mask(key, data)
-    return header + data
+def framed(messages: tuple[str | bytes, ...]) -> bytes:
+    """A frame for each, with a key of its own. One operation masks them all."""
+    plain: list[bytes] = []
+    masks: list[bytes] = []
+    for message in messages:
+        kind, data = (_TEXT, message.encode()) if isinstance(message, str) else (_BINARY, message)
+        size, key = len(data), random.getrandbits(32).to_bytes(4)
+        if size < 126:
+            header = _SHORT.pack(kind, _MASKED | size, key)
+        elif size < 1 << 16:
+            header = _MEDIUM.pack(kind, _MASKED | 126, size, key)
+        else:
+            header = _LONG.pack(kind, _MASKED | 127, size, key)
+        plain += header, data
+        masks += bytes(len(header)), key * (size // 4), key[: size % 4]
+    return (np.frombuffer(b"".join(plain), _BYTE) ^ np.frombuffer(b"".join(masks), _BYTE)).tobytes()

@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import aiohttp
-from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMessage, WSMsgType
+from aiohttp import (
+    ClientHandlerType,
+    ClientRequest,
+    ClientResponse,
+    ClientWebSocketResponse,
+    WSCloseCode,
+    WSMessage,
+    WSMsgType,
+)
 
 from gateway.link.client import WebClient
 from gateway.link.framing import framed
@@ -16,6 +24,7 @@ UNREAD_BYTES = 256 << 10  # in the transport, beyond which messages stay in the 
 RETRY_S = 0.05
 LARGEST_MESSAGE = 16 << 20
 FAREWELL_S = 1
+MESSAGES_IN_A_ROW = 8  # those that are buffered are read without waiting, which would starve the clock
 
 
 class Closed(LinkError):
@@ -36,16 +45,25 @@ class Link:
         self._socket: ClientWebSocketResponse | None = None
         self._outbox: list[bytes] = []
         self._transport: asyncio.Transport | None = None
-        self._reader: asyncio.Timeout | None = None
+        self._unsent_messages = self._received = 0
         self._first_read: asyncio.Task[WSMessage] | None = None
         self._overflowed = self._retrying = False
 
     async def open(self, url: str, headers: Mapping[str, str], timeout_s: float) -> None:
         """Raises LinkError, and may then be tried again. `timeout_s` also limits the wait for a ping's answer."""
         failure = f"cannot connect to {self._peer}"
+        transports: list[asyncio.Transport | None] = []
+
+        async def note_transport(request: ClientRequest, send: ClientHandlerType) -> ClientResponse:
+            response = await send(request)
+            transports.append(response.connection.transport if response.connection else None)
+            return response
+
+        pool = self._web.session.connector
+        handshake = aiohttp.ClientSession(connector=pool, connector_owner=False, middlewares=[note_transport])
         try:
-            async with asyncio.timeout(timeout_s):
-                self._socket = await self._web.session.ws_connect(
+            async with handshake, asyncio.timeout(timeout_s):
+                self._socket = await handshake.ws_connect(
                     url,
                     headers=headers,
                     heartbeat=2 * timeout_s,  # aiohttp waits half of this for the pong
@@ -55,34 +73,33 @@ class Link:
             raise LinkError(f"{failure}: no answer in {timeout_s:g} s") from None
         except aiohttp.ClientError as error:
             raise LinkError.explaining(failure, error) from None
-        self._transport = self._socket._writer.transport  # aiohttp has no public way to it
+        self._transport = transports[-1]
+        if self._overflowed and self._transport:
+            self._transport.abort()
         self._first_read = asyncio.create_task(self._socket.receive())  # answers pings while the call rings
         self._write()
 
     def send(self, *messages: str | bytes) -> None:
         """Text goes as a text frame, bytes as a binary one. If the peer stops reading, `receive` says so."""
-        if len(self._outbox) < BACKLOG:
-            self._outbox += map(framed, messages)
-            self._web.write_soon(self._write)
-        elif not self._overflowed:
+        if self._unsent_messages < BACKLOG:
+            self._outbox.append(framed(messages))
+            self._unsent_messages += len(messages)
+            self._write()
+        else:
             self._overflowed = True
-            if self._reader:
-                self._reader.reschedule(0)
+            if self._transport:
+                self._transport.abort()  # which wakes the reader
 
     async def receive(self) -> str | bytes:
         """Raises LinkError, of which Closed is one kind."""
         assert self._socket
-        await asyncio.sleep(0)  # buffered messages are read without waiting, which would starve the clock
-        try:
-            if self._overflowed:
-                raise TimeoutError
-            async with asyncio.timeout(None) as self._reader:
-                first, self._first_read = self._first_read, None
-                message = await (first or self._socket.receive())
-        except TimeoutError:
-            raise LinkError(f"{self._peer} has stopped reading") from None
-        finally:
-            self._reader = None
+        self._received += 1
+        if not self._received % MESSAGES_IN_A_ROW:
+            await asyncio.sleep(0)
+        first, self._first_read = self._first_read, None
+        message = await (first or self._socket.receive())
+        if self._overflowed:
+            raise LinkError(f"{self._peer} has stopped reading")
         match message.type:
             case WSMsgType.TEXT | WSMsgType.BINARY:
                 data: str | bytes = message.data
@@ -116,6 +133,7 @@ class Link:
         if regardless or transport.get_write_buffer_size() < UNREAD_BYTES:
             transport.write(b"".join(self._outbox))
             self._outbox.clear()
+            self._unsent_messages = 0
         elif not self._retrying:
             self._retrying = True
             asyncio.get_running_loop().call_later(RETRY_S, self._retry)

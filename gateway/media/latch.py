@@ -75,16 +75,6 @@ class Latch:
             return True
         return source is None  # the call's first word must not be lost to the probation
 
-    def has_only(self, address: Address) -> bool:
-        """Whether that is the source, and nobody contests it."""
-        return self._source is not None and self._source.address == address and not self._rivals
-
-    def skip(self, count: int, latest: Packet, now: float) -> None:
-        """The source has sent so many packets that went past."""
-        if source := self._source:
-            source.latest, source.heard_at = latest, now
-            source.packets += count
-
     def _count(self, packet: Packet, address: Address, trust: Trust, now: float) -> _Sender:
         earlier = self._rivals.pop(address, None)
         packets = earlier.packets + 1 if earlier and earlier.continued_by(packet) else 1

@@ -14,7 +14,6 @@ from gateway.media.reply import Reply
 
 RAMP_S = 0.005  # long enough not to click
 DUCKED = amplitude(-12)
-FEWEST_FORESEEN = 3  # frames that are worth preparing
 MOST_MARKS = 10_000  # waiting in one reply
 
 
@@ -28,7 +27,6 @@ class Playout:
     def __init__(self, rate: int, listener: PlayoutListener) -> None:
         self.replies: deque[Reply] = deque()
         self.paused = False
-        self.as_foreseen = False  # whether the latest `foresee` still holds
         self._suspended = False
         self._listener = listener
         self._frame = frame_size(rate)
@@ -48,7 +46,6 @@ class Playout:
 
     def enqueue(self, reply: Reply) -> None:
         if reply not in self.replies:
-            self.as_foreseen &= bool(self.replies)
             self.replies.append(reply)
 
     def mark(self, name: str) -> None:
@@ -59,7 +56,7 @@ class Playout:
             self._listener.mark_reached(name)
 
     def duck(self) -> None:
-        self._target_gain, self.as_foreseen = DUCKED, False
+        self._target_gain = DUCKED
 
     def pause(self) -> None:
         self._cut()
@@ -68,7 +65,7 @@ class Playout:
     def resume(self) -> None:
         if self.paused and self.current:
             self.current.rewind()
-        self.paused, self._target_gain, self.as_foreseen = False, 1, False
+        self.paused, self._target_gain = False, 1
         if not self.current or not self.current.position:
             self._gain = 1  # audio that starts at its beginning needs no ramp
 
@@ -125,25 +122,6 @@ class Playout:
         frame = self._padded(pieces) if missing or len(pieces) > 1 else pieces[0]
         return frame if self._gain == self._target_gain == 1 else self._apply_gain(frame.copy())
 
-    def foresee(self, most: int) -> Samples | None:
-        """What up to `most` reads would give, as far as they are of silence or from the middle of a reply."""
-        self.as_foreseen = True
-        if not self.replies:
-            return None if self._sounding or self._fade_out is not None else silent_frame(most * self._frame)
-        reply = self.replies[0]
-        if not (self._sounding and reply.position and self._gain == self._target_gain == 1):
-            return None
-        end = reply.marks[0][0] if reply.marks else reply.length
-        count = min(most, (end - reply.position - 1) // self._frame)
-        return reply.peek(count * self._frame) if count >= FEWEST_FORESEEN else None
-
-    def skip(self, now: float) -> None:
-        """Instead of a `read`, while all is `as_foreseen`."""
-        if self.replies:
-            reply = self.replies[0]
-            reply.skip(self._frame)
-            reply.last_played_at = now
-
     def _padded(self, pieces: list[Samples]) -> Samples:
         return np.concatenate((*pieces, self._silence))[: self._frame]
 
@@ -151,7 +129,7 @@ class Playout:
         if self._sounding and self.current:
             tail = self.current.peek(len(self._ramp))
             self._fade_out = tail * self._ramp[::-1][: len(tail)] * np.float32(self._gain)
-        self._sounding = self.as_foreseen = False
+        self._sounding = False
 
     def _apply_gain(self, frame: Samples) -> Samples:
         frame[: len(self._ramp)] *= self._gain + (self._target_gain - self._gain) * self._ramp

@@ -15,16 +15,11 @@ class ReorderBuffer:
         self._late = 0
         self._early: dict[int, tuple[Packet, float]] = {}
 
-    @property
-    def waiting(self) -> bool:
-        return bool(self._early)
-
-    def skip(self, count: int) -> None:
-        """So many packets came in order, and went past."""
-        self._expected += count
-
     def push(self, packet: Packet, now: float) -> list[Packet]:
         """The packets that are now in order."""
+        if packet.sequence == self._expected & 0xFFFF and packet.ssrc == self._ssrc and not self._early:
+            self._expected, self._late = self._expected + 1, 0
+            return [packet]
         step = distance(self._expected, packet.sequence, 16)
         self._late = self._late + 1 if step < 0 else 0
         leftovers = []

@@ -91,13 +91,10 @@ class Reply:
     def read(self, count: int) -> Samples:
         del self._audio[: max(self._furthest - KEPT_S * self._rate - self._oldest, 0) * SAMPLE_BYTES]
         samples = self.peek(count)
-        self.skip(len(samples))
-        return samples
-
-    def skip(self, count: int) -> None:
-        self.position += count
+        self.position += len(samples)
         if self.position > self._furthest:
             self._furthest = self.position
+        return samples
 
     def was_over_at(self, at_s: float) -> bool:
         """Whether only silence follows, as at the end of most synthesised speech."""

@@ -1,6 +1,5 @@
 """A UDP socket that is polled, and still knows when each datagram arrived."""
 
-import math
 import select
 import socket
 import struct
@@ -20,7 +19,6 @@ _MAPPED = "::ffff:"  # how a socket on :: sees an IPv4 peer
 
 # Its bytes, source and arrival. That is the kernel's Unix time: the poll's would add a tick to jitter and round trip.
 Datagram = tuple[bytes, Address, float]
-Outgoing = tuple["UdpSocket", bytes, Address]
 
 
 class UdpSocket:
@@ -34,8 +32,6 @@ class UdpSocket:
             raise
         self._socket.setblocking(False)
         self.port: int = self._socket.getsockname()[1]
-        self.descriptor = self._socket.fileno()
-        self.last_arrival = 0.0
         self.unsent = 0
         self._source = Address("", 0)
         self._poll = select.poll()  # a quarter of the cost of a read that finds nothing
@@ -44,25 +40,18 @@ class UdpSocket:
             with suppress(OSError):
                 self._socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
 
-    def read(self, most: int, until: float = math.inf) -> list[Datagram]:
-        """Stops after the first that arrived later than `until`."""
+    def read(self, most: int) -> list[Datagram]:
         datagrams: list[Datagram] = []
-        while len(datagrams) < most and self._poll.poll(0) and (datagram := self.read_one()):
-            datagrams.append(datagram)
-            if self.last_arrival > until:
+        while self._poll.poll(0) and len(datagrams) < most:
+            try:
+                data, ancillary, _, source = self._socket.recvmsg(LARGEST_DATAGRAM, _ANCILLARY_BYTES)
+            except OSError:  # what was waiting was an ICMP error
                 break
+            seconds, microseconds = _TIMEVAL.unpack_from(ancillary[0][2]) if ancillary else (time.time(), 0)
+            if source != self._source:
+                self._source = Address(source[0].removeprefix(_MAPPED) if "." in source[0] else source[0], source[1])
+            datagrams.append((data, self._source, seconds + microseconds / 1e6))
         return datagrams
-
-    def read_one(self) -> Datagram | None:
-        try:
-            data, ancillary, _, source = self._socket.recvmsg(LARGEST_DATAGRAM, _ANCILLARY_BYTES)
-        except OSError:  # nothing is waiting, or an ICMP error was
-            return None
-        seconds, microseconds = _TIMEVAL.unpack_from(ancillary[0][2]) if ancillary else (time.time(), 0)
-        self.last_arrival = seconds + microseconds / 1e6
-        if source != self._source:
-            self._source = Address(source[0].removeprefix(_MAPPED) if "." in source[0] else source[0], source[1])
-        return data, self._source, self.last_arrival
 
     def write(self, data: bytes, to: Address) -> bool:
         """False for a full buffer or a missing route: to the peer it is a lost packet."""

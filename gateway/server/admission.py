@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from gateway.call.engine import MediaEngine
 from gateway.call.pending import PendingCall
-from gateway.media.clock import MediaClock
 from gateway.server import descriptors
 from gateway.server.bots import ReadyBot
 from gateway.server.refusal import Kind
@@ -19,10 +19,10 @@ class Objection(NamedTuple):
 
 
 class Admission:
-    def __init__(self, clock: MediaClock, speech: LocalSpeech) -> None:
+    def __init__(self, engine: MediaEngine, speech: LocalSpeech) -> None:
         self.state: Literal["starting", "ready", "draining"] = "starting"
         self.admitted: dict[PendingCall, ReadyBot] = {}  # ringing calls too
-        self._clock, self._speech = clock, speech
+        self._clock, self._load, self._speech = engine.clock, engine.load, speech
 
     @property
     def fault(self) -> str | None:
@@ -40,8 +40,10 @@ class Admission:
             yield Objection("unhealthy", DEAD_CLOCK)
         if len(self.admitted) >= max_calls:
             yield Objection("max_calls", "max_calls is reached")
-        if self._clock.overloaded:
+        if self._clock.runs_late:
             yield Objection("clock_late", "the media clock is running late")
+        if not self._load.has_room_for(len(self.admitted) + 1):
+            yield Objection("clock_late", "another call would make the media clock late")
         if descriptors.are_short():
             yield Objection("descriptors", "the process is running out of file descriptors")
 

@@ -16,11 +16,11 @@ from gateway.backends.candidate import Candidate
 from gateway.backends.fallback import CurrentTranscriber, Fallback
 from gateway.backends.registry import CallParts, backend_factory
 from gateway.backends.transcriber import transcriber_for
-from gateway.bargein.silero import load_model
 from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
 from gateway.config.schema import Bot, PiperTts, Prompt, WhisperAsr
 from gateway.dialog.phrases import PHRASES
+from gateway.dsp.silero import load_model
 from gateway.link import LinkError, WebClient
 from gateway.speech import LocalSpeech, Recognizer, SpeechError, Synthesizer
 from gateway.speech.engines import recognizer_for, synthesizer_for

@@ -21,7 +21,7 @@ class SipLeg:
     def __init__(self, session: Session, channel: RtpChannel, handoffs: Handoffs) -> None:
         self.rate, self.receive, self.send = channel.rate, channel.receive, channel.send
         self._session, self._channel, self._handoffs = session, channel, handoffs
-        self.keys, self.cruise = channel.keys, channel.cruise
+        self.keys = channel.keys
         self.on_hold = self._transferring = False
         session.on_dtmf = self.keys.append
         follow(session, channel, self._hold)

@@ -144,7 +144,7 @@ class SipCalls:
                 session.on_media = lambda _: None if agreed.done() else agreed.set_result(None)
                 await _any_of([agreed, session.ended, self._board.closing], None)
             rate = SAMPLE_RATES[session.media.codec] if session.media else TELEPHONE_RATE
-            channel = RtpChannel(line, rate if rate in pending.prompts else TELEPHONE_RATE, clock=self._board.clock)
+            channel = RtpChannel(line, rate if rate in pending.prompts else TELEPHONE_RATE)
             held.callback(channel.close)
             leg = SipLeg(session, channel, self._handoffs)
             call = Call(pending, leg)

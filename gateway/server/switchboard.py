@@ -11,9 +11,9 @@ import structlog
 from gateway.actions import Ledger
 from gateway.backends.base import CallInfo
 from gateway.call.call import Call
+from gateway.call.engine import MediaEngine
 from gateway.call.pending import PendingCall
 from gateway.config.schema import Config
-from gateway.media.clock import MediaClock
 from gateway.records.store import RecordStore
 from gateway.server.admission import Admission
 from gateway.server.bots import ReadyBot
@@ -31,10 +31,10 @@ class Switchboard:
     def __init__(
         self, config: Config, bots: dict[str, ReadyBot], ledger: Ledger, records: RecordStore, speech: LocalSpeech
     ) -> None:
-        self.clock = MediaClock()
-        self.admission = Admission(self.clock, speech)
-        self.metrics = Metrics(self.admission, ledger)
-        self.clock.on_tick = self.metrics.lateness.observe
+        self.engine = MediaEngine()
+        self.admission = Admission(self.engine, speech)
+        self.metrics = Metrics(self.admission, self.engine.load, ledger)
+        self.engine.clock.on_tick = self.metrics.lateness.observe
         self.calls: set[Call] = set()
         self.listeners: list[Callable[[Call], None]] = []  # told of each call before its first tick
         self.closing: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -104,7 +104,7 @@ class Switchboard:
             self.metrics.calls.watch(call.info.bot, call.timeline)
             for listener in self.listeners:
                 listener(call)
-            return await call.run(self.clock)
+            return await self.engine.run(call)
 
     async def file(self, call: Call, outcome: str, media: dict[str, Any]) -> None:
         call.timeline.add("ended", outcome=outcome)

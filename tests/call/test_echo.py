@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gateway.audio.sound import dbfs
-from gateway.bargein.echo.tape import Tape
+from gateway.dsp.history import SampleHistory
 from tests.support.sounds import RATE, bot_says, caller_says
 from tests.support.virtual import Echo, VirtualCall
 
@@ -102,11 +102,11 @@ def test_words_that_repeat_the_bot_on_an_echoing_line_are_echo():
     assert call.reasons("false_alarm") == ["echo"]
 
 
-def test_a_tape_reads_silence_where_nothing_was_written_or_is_left():
-    tape = Tape(frames=3, frame_size=2)
-    tape.write(0, np.arange(1, 4, dtype=np.float32))
-    tape.write(3, np.arange(4, 9, dtype=np.float32))
-    tape.write(10, np.full(5, 1, np.float32))
-    tape.write(10, np.full(3, 9, np.float32))
-    assert tape.read(1, 15).tolist() == [0, 0, 4, 5, 6, 7, 8, 0, 0, 9, 9, 9, 0, 0]
-    assert (tape.read(4, 6).tolist(), tape.read(9, 11).tolist(), tape.end) == ([5, 6], [0, 9], 13)
+def test_a_history_reads_silence_where_nothing_was_written_or_is_left():
+    history = SampleHistory(rows=2, frames=3, frame_size=2)
+    for number in (0, 1, 3):
+        history.write(np.array([1]), np.array([number]), np.array([[2 * number + 1, 2 * number + 2]]))
+    assert history.read_row(1, -1, 10).tolist() == [0, 0, 0, 3, 4, 0, 0, 7, 8, 0, 0]
+    assert history.read(np.array([0, 1]), np.array([3, 3]), 4).tolist() == [[0, 0, 0, 0], [4, 0, 0, 7]]
+    history.clear(1)
+    assert not history.read_row(1, 0, 8).any()

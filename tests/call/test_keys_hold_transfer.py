@@ -13,7 +13,7 @@ from gateway.call.prompts import Prompts
 from gateway.config import Bot
 from gateway.timeline import Timeline
 from tests.support.sounds import bot_says, caller_says, tone, tone_seconds
-from tests.support.virtual import APOLOGY_HZ, NoteTaker, VirtualCall
+from tests.support.virtual import APOLOGY_HZ, NoteTaker, Ticker, VirtualCall
 
 HZ = 400
 SPEECH = "Please make it Saturday morning."
@@ -112,10 +112,11 @@ def test_a_failed_backend_goes_to_the_fallback_and_apologises_only_if_that_fails
 def test_a_wideband_call_is_interrupted_and_its_turn_stays_wideband(mode):
     backend, timeline = NoteTaker(), Timeline()
     greeting = bot_says("Our technician comes on the day that you have chosen.")
-    line = Conversation(Bot(barge_in={"mode": mode}), Prompts(greeting, greeting), backend, 16000, timeline)
+    line = Conversation(bot := Bot(barge_in={"mode": mode}), Prompts(greeting, greeting), backend, 16000, timeline)
+    advance = Ticker(line, bot)
     heard = np.concatenate([silence(24000), caller_says(SPEECH).at_rate(16000).samples, silence(32000)])
     for tick in range(200):
-        played = line.tick(0.02 * (tick + 1), [Frame(tick * 320, heard[tick * 320 :][:320])])
+        played = advance(0.02 * (tick + 1), [Frame(tick * 320, heard[tick * 320 :][:320])])
         if mode == "adaptive":
             heard[(tick + 11) * 320 :][:320] += played / 4
     assert ([turn.audio.rate for turn in backend.turns], len(backend.interruptions)) == ([16000], 1)

@@ -2,9 +2,9 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from gateway.audio.sound import dbfs
-from gateway.bargein.silero import Silero
-from gateway.bargein.silero.network import MODEL, network_for
+from gateway.dsp.arrays import dbfs_of
+from gateway.dsp.silero import Silero
+from gateway.dsp.silero.network import MODEL, network_for
 from tests.support.sounds import FRAME, RATE, caller_says
 
 
@@ -26,21 +26,11 @@ def test_the_matrices_give_what_onnxruntime_gives(rate):
 def test_a_call_gets_the_same_answers_in_a_batch_as_alone():
     speech = caller_says("Wait, make it Saturday morning.").samples
     frames = speech[: len(speech) // FRAME * FRAME].reshape(-1, FRAME)
-    alone, among, *others = (Silero(RATE) for _ in range(5))
+    alone, among = Silero(1, RATE), Silero(4, RATE)
     for number, frame in enumerate(frames):
-        alone.hear(frame, dbfs(frame))
-        expected = alone.probability()
-        for other in others[: number % 4]:
-            other.hear(frames[-number], -30)
-        among.hear(frame, dbfs(frame))
-        assert among.probability() == pytest.approx(expected, abs=1e-3)
-        assert all(0 <= other.probability() <= 1 for other in others[: number % 4])
-
-
-def test_a_bad_frame_fails_only_its_own_call():
-    sound, broken = Silero(RATE), Silero(RATE)
-    sound.hear(np.zeros(FRAME, np.float32), -100)
-    broken.hear(np.zeros(7, np.float32), -100)
-    assert sound.probability() < 0.5
-    with pytest.raises((ValueError, IndexError)):
-        broken.probability()
+        (expected,) = alone.probabilities(np.array([0]), frame[None], dbfs_of(frame[None]), np.array([True]))
+        batch = np.array([frames[-number], frames[number // 2], frame])
+        wanted = np.array([number % 2, number % 3, 1], bool)
+        probabilities = among.probabilities(np.array([3, 0, 1]), batch, dbfs_of(batch), wanted)
+        assert probabilities[2] == pytest.approx(expected, abs=1e-3)
+        assert not probabilities[~wanted].any()

@@ -4,11 +4,11 @@ import struct
 from contextlib import suppress
 
 from gateway.media.codecs import decoder_for
+from gateway.media.depacketizer import Depacketizer
 from gateway.media.dtmf import DigitDetector
-from gateway.media.quality import Quality
-from gateway.media.receiver import Receiver
 from gateway.media.rtcp import Report, ReportBlock, SenderInfo, parse_reports
 from gateway.media.rtp import MalformedPacket, Packet
+from gateway.media.statistics import ReceptionStatistics
 from gateway.sip import message
 from gateway.sip.body import session_description
 from gateway.sip.errors import ParseError, UnsupportedMediaType
@@ -58,7 +58,7 @@ def rtcp(data):
         reports = parse_reports(data)
     except MalformedPacket:
         return
-    quality = Quality()
+    quality = ReceptionStatistics()
     for report in reports:
         assert parse_reports(report.serialize("name")) == [report]
         quality.read(report, 2, 1.0)
@@ -66,8 +66,8 @@ def rtcp(data):
 
 def receiver(data):
     rate = 16000 if len(data) % 2 else 8000
-    audio = Receiver({number: decoder_for(name, rate) for number, name in FORMATS.items()}, rate)
-    detector, quality, now = DigitDetector(), Quality(), 0.0
+    audio = Depacketizer({number: decoder_for(name, rate) for number, name in FORMATS.items()}, rate)
+    detector, quality, now = DigitDetector(), ReceptionStatistics(), 0.0
     for ticks, kind, sequence, timestamp, ssrc, size in STEP.iter_unpack(data[: len(data) // STEP.size * STEP.size]):
         now += ticks * 0.02
         payload_type = (*FORMATS, EVENT)[kind % 4]

@@ -5,9 +5,9 @@ import time
 import pytest
 from aiortc import rtp as their
 
-from gateway.media.quality import Quality
 from gateway.media.rtcp import parse_reports
 from gateway.media.rtp import MalformedPacket, Packet, is_rtcp
+from gateway.media.statistics import ReceptionStatistics
 
 
 def next_report(rig, listener, *speakers):
@@ -70,7 +70,7 @@ def test_reports_follow_a_source_that_knows_the_call_and_no_other(rig):
 
 
 def test_jitter_and_loss_across_the_wrap():
-    quality = Quality()
+    quality = ReceptionStatistics()
     for n in range(300):
         if n != 20:
             packet = Packet(0, (65500 + n) % 2**16, (160 * n - 8000) % 2**32, 1, b"")

@@ -88,8 +88,8 @@ async def test_a_dead_clock_fails_every_probe(tmp_path, bot, pbx, monkeypatch):
     async with from_file(tmp_path, {"bot": bot}) as gateway:
         assert await get(gateway, "/healthz") == (200, "healthy\n")
         async with talking(gateway):
-            gateway.board.clock.on_tick = die
-            await eventually(lambda: gateway.board.clock.dead)
+            gateway.board.engine.clock.on_tick = die
+            await eventually(lambda: gateway.board.engine.clock.dead)
             assert await get(gateway, "/healthz") == (503, "the media clock has stopped\n")
             assert (await get(gateway, "/readyz"))[0] == await options(pbx, gateway) == 503
             assert await status_of_call(gateway) == 503

@@ -10,6 +10,7 @@ from gateway.call.conversation import Conversation
 from gateway.call.prompts import Prompts
 from tests.conformance.peers import HZ, OLD, Speech, until
 from tests.support.sounds import bot_says, caller_says, tone, tone_seconds
+from tests.support.virtual import Ticker
 
 TICK_S = 0.001
 
@@ -20,7 +21,7 @@ class FastCall:
         greeting = bot.greeting and bot_says(bot.greeting.text).at_rate(rate)
         self.line = Conversation(bot, Prompts(greeting, tone(1500, 0.2)), backend, rate, timeline)
         self.microphone, self.speaker, self.ticks = Track(rate), Track(rate), 0
-        self.echo = 0
+        self.echo, self._tick = 0, Ticker(self.line, bot)
         timeline.clock = lambda: self.ticks * 0.02
 
     async def tick_forever(self):
@@ -31,7 +32,7 @@ class FastCall:
             if self.echo and position > 6 * size:
                 samples = samples + np.float32(self.echo) * self.speaker.read(position - 6 * size, size)
             self.ticks += 1
-            self.speaker.write(position + size, self.line.tick(self.ticks * 0.02, [Frame(position, samples)]))
+            self.speaker.write(position + size, self._tick(self.ticks * 0.02, [Frame(position, samples)]))
             await asyncio.sleep(TICK_S)
 
     async def wait(self, seconds):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from gateway.audio.g711 import PCMU
-from gateway.audio.sound import amplitude, dbfs
+from gateway.audio.sound import Frame, amplitude, dbfs
 from gateway.backends.base import Backend
 from gateway.bench.track import Track
 from gateway.call.conversation import Conversation
 from gateway.call.prompts import Prompts
 from gateway.config import Bot
-from gateway.media.receiver import Receiver
+from gateway.dsp.analyzer import LineAnalyzer
+from gateway.media.depacketizer import Depacketizer
 from gateway.media.rtp import Packet
 from gateway.timeline import Timeline
 from tests.support.sounds import FRAME, RATE, tone
@@ -67,6 +68,24 @@ class Echo:
         return np.convolve(np.clip(samples, -0.2, 0.2) if self.distorted else samples, self.room)
 
 
+class Ticker:
+    """The engine's tick for one conversation, with no sockets and no event loop."""
+
+    def __init__(self, conversation, bot):
+        self._conversation, self._analyzer = conversation, LineAnalyzer(conversation.rate, 1)
+        self._lines = [self._analyzer.open(conversation.timeline, wants_silero=bot.barge_in.mode == "adaptive")]
+
+    def __call__(self, now, frames):
+        conversation = self._conversation
+        conversation.now = now
+        for frame in frames:
+            heard = Frame(frame.position, 0 * frame.samples, False) if conversation.away else frame
+            conversation.hear(*self._analyzer.analyze(self._lines, [heard]))
+        played = conversation.speak()
+        self._analyzer.note_played(self._lines, [Frame(round(now * conversation.rate), played)])
+        return played
+
+
 class VirtualCall:
     """`words` are what the recogniser will answer, in turn, 300 ms after it is asked. None means that there is none."""
 
@@ -77,10 +96,11 @@ class VirtualCall:
         self.timeline = Timeline(lambda: self.now)
         prompts = Prompts(greeting, tone(APOLOGY_HZ, 1))
         ask_words = None if words is None else self._ask_words
-        self.line = Conversation(Bot.model_validate(settings), prompts, self.backend, RATE, self.timeline, ask_words)
-        self.voice = self.line.voice
+        bot = Bot.model_validate(settings)
+        self.line = Conversation(bot, prompts, self.backend, RATE, self.timeline, ask_words)
+        self.voice, self._tick = self.line.voice, Ticker(self.line, bot)
         self.microphone, self.speaker = Track(RATE), Track(RATE)
-        self._receiver, self._random = Receiver({0: PCMU}, RATE), random.Random(0)
+        self._receiver, self._random = Depacketizer({0: PCMU}, RATE), random.Random(0)
         self._sequence = self._quiet_ticks = 0
         self._words_due = None
 
@@ -107,7 +127,7 @@ class VirtualCall:
             self._send(position - FRAME)
             if self._words_due == self.ticks and self.words:
                 self.line.recognized(self.words.pop(0), 1)
-            played = self.line.tick(self.now, self._receiver.pull(self.now))
+            played = self._tick(self.now, self._receiver.pull(self.now))
             self.speaker.write(position, played)
             if self.echo and self._random.random() >= self.loss:
                 self._mix(position + round(self.echo.delay_s * RATE), self.echo.of(played))

@@ -1,4 +1,4 @@
-"""A browser's RTP as a call's leg: G.711 at 8 kHz, through the same receiver as a SIP call's."""
+"""A browser's RTP as a call's leg: G.711 at 8 kHz, through the same depacketizer as a SIP call's."""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,12 +10,11 @@ import structlog
 from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples
 from gateway.errors import GatewayError
 from gateway.media.codecs import decoder_for
-from gateway.media.cruise import Foresee
+from gateway.media.depacketizer import Depacketizer
 from gateway.media.dtmf import DigitDetector
-from gateway.media.receiver import Receiver
 from gateway.media.route import Route
 from gateway.media.rtp import MalformedPacket, Packet
-from gateway.media.sender import Sender
+from gateway.media.send_stream import RtpSendStream
 
 WAITING_PACKETS = 50  # between two ticks
 LOST_S = 10  # a browser sends its silence too
@@ -31,8 +30,8 @@ class BrowserLeg:
     def __init__(self, route: Route, transmit: Callable[[bytes], None]) -> None:
         self.on_lost: Callable[[], None] = lambda: None
         self._route, self._transmit = route, transmit
-        self._receiver = Receiver({route.payload_type: decoder_for(route.codec, self.rate)}, self.rate)
-        self._sender, self._detector = Sender(self.rate), DigitDetector()
+        self._depacketizer = Depacketizer({route.payload_type: decoder_for(route.codec, self.rate)}, self.rate)
+        self._sender, self._detector = RtpSendStream(self.rate), DigitDetector()
         self._arrived: deque[bytes] = deque(maxlen=1)  # what was said while it rang is not for the bot
         self.keys: deque[str] = deque()
         self._heard_at = 0.0
@@ -52,14 +51,11 @@ class BrowserLeg:
                 self._take(Packet.parse(data), now)
         if now - self._heard_at > LOST_S:
             self.on_lost()
-        return self._receiver.pull(now)
+        return self._depacketizer.pull(now)
 
     def send(self, position: int, samples: Samples) -> None:
         self._transmit(self._sender.packet(position, samples, self._route))
         self._sent += 1
-
-    def cruise(self, foresee: Foresee) -> None:
-        return None
 
     def send_digits(self, keys: str) -> None:
         log.warning("keys_not_sent", cause="a browser takes no key presses")
@@ -68,11 +64,11 @@ class BrowserLeg:
         raise GatewayError("a call from the console cannot be transferred")
 
     def statistics(self) -> dict[str, Any]:
-        counts = {"sent": self._sent, "received": self._receiver.packets, "lost": self._receiver.lost}
+        counts = {"sent": self._sent, "received": self._depacketizer.packets, "lost": self._depacketizer.lost}
         return {"codec": self._route.codec, **counts}
 
     def _take(self, packet: Packet, now: float) -> None:
         self._heard_at = now
-        self._receiver.push(packet, now)
+        self._depacketizer.push(packet, now)
         if packet.payload_type == self._route.dtmf_payload_type and (key := self._detector.push(packet)):
             self.keys.append(key)

@@ -20,6 +20,7 @@ from gateway import __version__
 from gateway.actions import Ledger
 from gateway.config.schema import Config
 from gateway.errors import GatewayError
+from gateway.media.load import Load
 from gateway.server.admission import Admission
 from gateway.server.metrics.calls import CallMetrics
 from gateway.server.refusal import Kind
@@ -32,7 +33,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
 class Metrics:
-    def __init__(self, admission: Admission, ledger: Ledger) -> None:
+    def __init__(self, admission: Admission, load: Load, ledger: Ledger) -> None:
         self._admission, self._ledger = admission, ledger
         self._registry = registry = CollectorRegistry()
         self.calls = CallMetrics(registry)
@@ -44,6 +45,7 @@ class Metrics:
         Info("gateway_build", "The version that is running.", registry=registry).info({"version": __version__})
         gauge("ready", "1 if /readyz answers 200.").set_function(lambda: not admission.unready)
         gauge("healthy", "1 if /healthz answers 200.").set_function(lambda: not admission.fault)
+        gauge("media_load", "The share of the event loop's time that is taken.").set_function(lambda: load.share)
         gauge("tasks", "Tasks on the event loop.").set_function(lambda: len(asyncio.all_tasks()))
         self._active = gauge("calls_active", "Calls that ring or run.", "bot")
         self._limit = gauge("calls_limit", "max_calls.")

@@ -4,7 +4,6 @@ Times here are Unix times.
 """
 
 from collections import deque
-from collections.abc import Sequence
 
 from gateway.media.codecs import CLOCK_RATE
 from gateway.media.reorder import LARGEST_STEP
@@ -16,7 +15,7 @@ _LARGEST_JITTER = 1 * CLOCK_RATE  # more than a second is a jump of the timestam
 LONGEST_ROUND_TRIP_S = 10
 
 
-class Quality:
+class ReceptionStatistics:
     def __init__(self) -> None:
         self.ssrc: int | None = None  # the peer's
         self.packets = 0
@@ -53,26 +52,10 @@ class Quality:
         if not audio:
             return  # the packets of a key press all have the timestamp of its start
         if self._last_timestamp is not None:
-            self._time(arrival, distance(self._last_timestamp, packet.timestamp, 32))
+            units = distance(self._last_timestamp, packet.timestamp, 32)
+            if (difference := abs((arrival - self._last_arrival) * CLOCK_RATE - units)) < _LARGEST_JITTER:
+                self.jitter += (difference - self.jitter) / 16
         self._last_timestamp, self._last_arrival = packet.timestamp, arrival
-
-    def _time(self, arrival: float, units: int) -> None:
-        """An audio packet whose timestamp is `units` after the last one's."""
-        difference = abs((arrival - self._last_arrival) * CLOCK_RATE - units)
-        if difference < _LARGEST_JITTER:
-            self.jitter += (difference - self.jitter) / 16
-        self._last_arrival = arrival
-
-    def skip(self, count: int, latest: Packet, arrivals: Sequence[float], units: int) -> None:
-        """So many packets came in order, `units` apart, and went past. `arrivals` are those of the last few."""
-        if len(arrivals) < count:
-            self._last_arrival = 0  # so that the first of them is not timed against a packet long before it
-        for arrival in arrivals:
-            self._time(arrival, units)
-        self.packets += count
-        self._received += count
-        self._highest += count
-        self._last_timestamp = latest.timestamp
 
     def read(self, report: Report, our_ssrc: int, arrival: float) -> None:
         if report.sender_info:

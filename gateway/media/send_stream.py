@@ -9,10 +9,11 @@ from gateway.media.dtmf import DigitSender
 from gateway.media.route import Route
 from gateway.media.rtcp import SenderInfo, ntp_timestamp
 from gateway.media.rtp import HEADER, PLAIN
-from gateway.media.steady import UNITS
+
+UNITS = CLOCK_RATE // 50  # of the timestamp, in one frame
 
 
-class Sender:
+class RtpSendStream:
     def __init__(self, rate: int) -> None:
         self.digits = DigitSender()
         self._rate, self._samples_per_unit = rate, rate // CLOCK_RATE
@@ -41,25 +42,6 @@ class Sender:
         self._packets += 1
         self._octets += len(payload)
         return HEADER.pack(PLAIN, kind, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, self.ssrc) + payload
-
-    def goes_on_with_audio(self, position: int) -> bool:
-        """Whether the latest packet was the audio up to there, and no key is waiting."""
-        timestamp = self._first_timestamp + position // self._samples_per_unit
-        return timestamp == self._next_timestamp and not self.digits.queue
-
-    def packets_ahead(self, audio: bytes, payload_type: int) -> list[bytes]:
-        """Those that follow on from the latest audio. They count only once `skip` says that they were sent."""
-        first, timestamp, ssrc = self._first_sequence + self._packets, self._next_timestamp, self.ssrc
-        return [
-            HEADER.pack(PLAIN, payload_type, sequence & 0xFFFF, (timestamp + at) & 0xFFFFFFFF, ssrc)
-            + audio[at : at + UNITS]
-            for sequence, at in enumerate(range(0, len(audio), UNITS), first)
-        ]
-
-    def skip(self, packets: int) -> None:
-        self._packets += packets
-        self._octets += packets * UNITS
-        self._next_timestamp += packets * UNITS
 
     def info(self, unix_time: float, position: int) -> SenderInfo | None:
         """For the next report; None once two have passed without a packet (RFC 3550, section 6.4)."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gateway.audio.g711 import PCMA, PCMU
 from gateway.audio.sound import dbfs
-from gateway.media.receiver import Receiver
+from gateway.media.depacketizer import Depacketizer
 from gateway.media.rtp import Packet
 from tests.support.sounds import tone
 
@@ -28,7 +28,7 @@ def packets(payload=NOISE, sizes=(160,) * 100, sequence=7, timestamp=1000):
 
 def receive(arrivals, ticks=None):
     """(the tick at which it came out, the frame)"""
-    receiver, out = Receiver({0: PCMU, 8: PCMA}, 8000), []
+    receiver, out = Depacketizer({0: PCMU, 8: PCMA}, 8000), []
     for tick in range(1, 1 + (ticks or max(at for at, _ in arrivals))):
         for packet in (packet for at, packet in arrivals if at == tick):
             receiver.push(packet, tick * 0.02)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gateway.audio.sound import Samples
-from gateway.bargein.echo.fourier import spectrum_of
+from gateway.dsp.arrays import Floats, spectrum_of
 
 BAND_HZ = (250, 3400)
 SMOOTHING_HZ = 20
@@ -26,7 +25,7 @@ class Match(NamedTuple):
     gain: float  # in energy
 
 
-def best_match(heard: Samples, played: Samples, rate: int) -> Match:
+def best_match(heard: Floats, played: Floats, rate: int) -> Match:
     """Both end at the same moment. `played` is longer, by the longest delay to try."""
     count, longest = len(heard), len(played) - len(heard)
     size = (len(played) // SIZE_STEP + 1) * SIZE_STEP

@@ -1,0 +1,159 @@
+"""Decides whether a line has echo, cancels it while it does, and says how much of what is left is the caller."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gateway.audio.sound import amplitude, frame_size
+from gateway.dsp.arrays import Floats, Integers, Mask, dbfs_of
+from gateway.dsp.canceller import PARTITIONS, Canceller
+from gateway.dsp.echo_search import Match, best_match
+from gateway.dsp.history import NEVER, SampleHistory
+from gateway.timeline import Timeline
+
+LONGEST_DELAY_S = 0.9  # 800 ms of line, and the packets' own time
+EARLIEST_S = 0.06  # a slow sender's frames are placed up to this much too early, and their echo with them
+ECHO_TAIL_S = LONGEST_DELAY_S + 0.2
+EXPLAINED = 0.4  # an echo scores above 0.5, another voice rarely above 0.3
+LEAD_S = 0.005  # of filter, ahead of the echo's peak
+SAME_DELAY_S = 0.004
+PLAYING_DBFS = -55
+PLAYED_FRAMES = 300  # that are kept: the longest delay, and 5 s for a network that holds the caller's packets back
+HEARD_FRAMES = 16
+
+CALLER_SHARE = 0.3  # of a frame, or else it is taken for residual echo
+
+PROOF_FRAMES = 15
+PRESENT = 0.3  # of the predicted echo must be on the line, or the canceller is dropped
+
+
+@dataclass(slots=True)
+class EchoReport:
+    """What is known of one line's echo."""
+
+    timeline: Timeline
+    delay_ms: int | None = None
+    loss_db: float | None = None
+    ever_found: bool = False
+
+
+class Cleaned(NamedTuple):
+    frames: Floats  # without echo
+    levels_dbfs: Floats  # of all that is left once the predicted echo is taken out
+    caller_dbfs: Floats  # of the part that leftover echo cannot account for
+    changed: Integers  # the indexes of the frames that differ from what was heard
+    echo_possible: Mask  # something was played that could be coming back
+
+
+class EchoControl:
+    def __init__(self, rows: int, rate: int) -> None:
+        self._rate, self._frame = rate, frame_size(rate)
+        self._played = SampleHistory(rows, PLAYED_FRAMES, self._frame)
+        # These two are numbered by the frames heard so far.
+        self._heard, self._residual = (SampleHistory(rows, HEARD_FRAMES, self._frame) for _ in range(2))
+        self._canceller = Canceller(rows, self._frame)
+        self._reports: dict[int, EchoReport] = {}
+        self._frames_heard, self._heard_until, self._played_until = np.zeros((3, rows), np.int64)
+        self._cancelling = np.zeros(rows, np.bool_)
+        self._delay = np.zeros(rows, np.int64)
+        self._reference_until = np.zeros(rows, np.int64)
+        self._proof = np.zeros((rows, 2, PROOF_FRAMES), np.float32)  # the echo that was found, and that was predicted
+        self._proof_frames = np.zeros(rows, np.int64)
+
+    def clear(self, row: int, report: EchoReport) -> None:
+        self._reports[row] = report
+        for history in (self._played, self._heard, self._residual):
+            history.clear(row)
+        self._played_until[row], self._cancelling[row], self._delay[row] = NEVER, False, 0
+
+    def note_played(self, rows: Integers, positions: Integers, frames: Floats) -> None:
+        self._played.write(rows, positions // self._frame, frames)
+        audible = dbfs_of(frames) > PLAYING_DBFS
+        self._played_until[rows[audible]] = positions[audible] + self._frame
+
+    def clean(self, rows: Integers, positions: Integers, slips: Integers, received: Mask, heard: Floats) -> Cleaned:
+        ends = self._heard_until[rows] = positions + self._frame
+        cancelling, played_until = self._cancelling[rows], self._played_until[rows]
+        delays = self._delay[rows] = (self._delay[rows] + slips) * cancelling  # echo keeps to the sender's count
+        echoing = cancelling & (played_until > ends - delays - (PARTITIONS + 1) * self._frame)
+        possible = echoing | (played_until > ends - round(ECHO_TAIL_S * self._rate))
+        numbers = self._frames_heard[rows]
+        self._frames_heard[rows] = numbers + 1
+        self._heard.write(rows[possible], numbers[possible], heard[possible])
+
+        frames, levels = heard.copy(), dbfs_of(heard)
+        caller_levels, changed = levels.copy(), np.flatnonzero(echoing)
+        if len(changed):
+            residual, echo, shares = self._cancel(rows[changed], ends[changed], heard[changed], received[changed])
+            self._demand_proof(rows[changed], heard[changed], echo * received[changed, None])
+            residual_levels = dbfs_of(residual)
+            helps = residual_levels < levels[changed]  # never add an echo that has gone
+            frames[changed[helps]], levels[changed[helps]] = residual[helps], residual_levels[helps]
+            caller_levels[changed] = np.where(
+                shares < CALLER_SHARE, -100, levels[changed] + 10 * np.log10(shares + 1e-10)
+            )
+        self._residual.write(rows[possible], numbers[possible], frames[possible])
+        frames[changed[caller_levels[changed] == -100]] = 0
+        return Cleaned(frames, levels, caller_levels, changed, possible)
+
+    def explains(self, row: int, frames: int) -> bool:
+        """Whether the last frames, as cleaned, are still echo. If so, it is cancelled from here on."""
+        count, end, lookahead = frames * self._frame, int(self._heard_until[row]), round(EARLIEST_S * self._rate)
+        longest = max(round(LONGEST_DELAY_S * self._rate), int(self._delay[row]) + lookahead)
+        if self._played_until[row] <= (earliest := end - count - longest):
+            return False
+        played = self._played.read_row(row, earliest, end + lookahead)
+        match = best_match(self._latest(self._residual, row, frames), played, self._rate)
+        if match.explained < EXPLAINED:
+            return False
+        match = match._replace(delay=match.delay - lookahead)
+        if self._cancelling[row] and abs(match.delay - self._delay[row]) <= SAME_DELAY_S * self._rate:
+            self._canceller.expect(row, match.gain)
+        else:
+            self._start_cancelling(row, match, frames)
+        return True
+
+    def _latest(self, history: SampleHistory, row: int, frames: int) -> Floats:
+        end = int(self._frames_heard[row]) * self._frame
+        return history.read_row(row, end - frames * self._frame, end)
+
+    def _cancel(self, rows: Integers, ends: Integers, heard: Floats, received: Mask) -> tuple[Floats, Floats, Floats]:
+        frame = self._frame
+        until = ends - self._delay[rows] + round(LEAD_S * self._rate)
+        if (jumped := self._reference_until[rows] != until - frame).any():
+            before = self._played.read(rows[jumped], until[jumped] - (PARTITIONS + 2) * frame, (PARTITIONS + 1) * frame)
+            self._canceller.seek(rows[jumped], before)
+        self._reference_until[rows] = until
+        return self._canceller.cancel(rows, heard, received, self._played.read(rows, until - 2 * frame, 2 * frame))
+
+    def _start_cancelling(self, row: int, match: Match, frames: int) -> None:
+        self._canceller.start(row, 2 * match.gain)
+        self._cancelling[row], self._delay[row], self._reference_until[row] = True, match.delay, NEVER
+        self._proof_frames[row] = 0
+        rows, received = np.array([row]), np.array([True])
+        for age, heard in zip(
+            range(frames - 1, -1, -1), self._latest(self._heard, row, frames).reshape(frames, 1, -1), strict=True
+        ):
+            self._cancel(rows, self._heard_until[rows] - age * self._frame, heard, received)
+        self._residual.clear(row)
+        report = self._reports[row]
+        report.ever_found, report.delay_ms = True, max(match.delay, 0) * 1000 // self._rate
+        report.loss_db = round(-10 * math.log10(match.gain), 1)
+        report.timeline.add("echo_found", echo_delay_ms=report.delay_ms, echo_loss_db=report.loss_db)
+
+    def _demand_proof(self, rows: Integers, heard: Floats, echo: Floats) -> None:
+        """A canceller on a line without echo would swallow the caller, so it must keep being right."""
+        audible = np.vecdot(echo, echo) >= self._frame * amplitude(PLAYING_DBFS) ** 2
+        rows, heard, echo = rows[audible], heard[audible], echo[audible]
+        predicted = np.vecdot(echo, echo)
+        weight = 1 / (np.vecdot(heard, heard) + predicted)  # a frame that the caller drowns says little
+        places = self._proof_frames[rows] % PROOF_FRAMES
+        self._proof[rows, 0, places], self._proof[rows, 1, places] = np.vecdot(heard, echo) * weight, predicted * weight
+        self._proof_frames[rows] += 1
+        found, predicted = self._proof[rows].sum(axis=2).T
+        for row in rows[(self._proof_frames[rows] >= PROOF_FRAMES) & (predicted > 2) & (found < PRESENT * predicted)]:
+            self._cancelling[row], report = False, self._reports[row]
+            report.delay_ms = report.loss_db = None
+            report.timeline.add("echo_gone")
