@@ -24,8 +24,8 @@ BACKLOG = 1000  # seconds of audio, of all calls together
 log = structlog.get_logger()
 
 
-class Studio:
-    """What all recorders share."""
+class RecordingWriter:
+    """The one thread that writes for all recorders, and the bound on what waits for it."""
 
     def __init__(self, data_dir: Path) -> None:
         self.data_dir = data_dir
@@ -42,15 +42,15 @@ class Studio:
 class Recorder:
     """One of a call's taps. What cannot be written becomes silence, so the rest keeps its place."""
 
-    def __init__(self, call: Call, studio: Studio) -> None:
+    def __init__(self, call: Call, writer: RecordingWriter) -> None:
         # The peer chooses the Call-ID, so it is no name for a file.
         self.name = (
             f"{FOLDER}/{datetime.fromtimestamp(call.started_at, UTC):%Y-%m-%d/%H%M%S}-{secrets.token_hex(8)}.wav"
         )
         info = call.info
         label = {"call_id": info.id, "bot": info.bot, "caller": info.caller, "started_at": round(call.started_at, 3)}
-        self._file = StereoFile(studio.data_dir / self.name, call.rate, label)
-        self._call_id, self._rate, self._studio = info.id, call.rate, studio
+        self._file = StereoFile(writer.data_dir / self.name, call.rate, label)
+        self._call_id, self._rate, self._writer = info.id, call.rate, writer
         self._pieces: list[Piece] = []
         self._flush_at = 0
         self._failing = False
@@ -69,13 +69,13 @@ class Recorder:
 
     def _flush(self) -> None:
         pieces, self._pieces = self._pieces, []
-        if self._studio.room.acquire(blocking=False):
-            self._studio.thread.submit(self._file.write, pieces).add_done_callback(self._written)
+        if self._writer.room.acquire(blocking=False):
+            self._writer.thread.submit(self._file.write, pieces).add_done_callback(self._written)
         else:
             self._report("the disk is not keeping up")
 
     def _written(self, writing: Future[None]) -> None:
-        self._studio.room.release()
+        self._writer.room.release()
         if error := writing.exception():
             self._report(str(error))
         else:

@@ -16,7 +16,7 @@ from gateway.call.call import Call
 from gateway.config.schema import Records
 from gateway.errors import GatewayError
 from gateway.records.journal import Journal, Record, day_of, encode
-from gateway.records.recorder import Recorder, Studio, recorder_of, recording_of
+from gateway.records.recorder import Recorder, RecordingWriter, recorder_of, recording_of
 from gateway.records.retention import sweep
 from gateway.records.tombstones import Tombstones
 
@@ -42,7 +42,7 @@ class RecordStore:
             raise GatewayError(f"data_dir: cannot create {self.folder}: {error.strerror}") from error
         if not os.access(self.folder, os.W_OK):
             raise GatewayError(f"data_dir: cannot write to {self.folder}")
-        self._tombstones, self._studio = Tombstones(self._journal), Studio(data_dir)
+        self._tombstones, self._recordings = Tombstones(self._journal), RecordingWriter(data_dir)
         self._writer, self._reader = ThreadPoolExecutor(1, "records"), ThreadPoolExecutor(1, "records-reader")
         self._recent: deque[Record] = deque(maxlen=REMEMBERED)
         self._unsaved: dict[int, Record] = {}  # by identity; only the writer takes from it
@@ -66,7 +66,7 @@ class RecordStore:
 
     def close(self) -> None:
         self._closed = True
-        self._studio.close()
+        self._recordings.close()
         self._writer.shutdown(wait=False)
         self._reader.shutdown(wait=False, cancel_futures=True)
 
@@ -78,12 +78,12 @@ class RecordStore:
     def record(self, call: Call) -> None:
         """Records the call from its next tick, whatever its bot says. A second time changes nothing."""
         if recorder_of(call) is None:
-            call.taps.append(Recorder(call, self._studio))
+            call.taps.append(Recorder(call, self._recordings))
 
     async def save(self, record: Record) -> None:
         """A record that cannot be written goes to the log, and waits in memory for the disk."""
         if record.get("recording"):
-            await self._studio.caught_up()  # whoever sees the record finds all of the audio
+            await self._recordings.caught_up()  # whoever sees the record finds all of the audio
         self._recent.append(record)
         if waits := len(self._unsaved) < BACKLOG:
             self._unsaved[id(record)] = record
