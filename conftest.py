@@ -20,7 +20,6 @@ WALL_CLOCK = (
     "tests/console/test_console_page.py",
     "tests/hosted/test_hosted_calls.py",
     "tests/live/",
-    "tests/media/test_clock.py",
     "tests/operation/",
     "tests/realtime/test_realtime_faults.py::test_one_vendor_takes_over",
     "tests/realtime/test_realtime_tools.py::test_book_friday_wait_saturday_over_sip",

@@ -5,7 +5,7 @@ import pytest
 from gateway.audio.sound import Audio, silence
 from gateway.call.transcript import transcript
 from tests.support.sounds import RATE, bot_says, caller_says, tone, tone_seconds, tone_times
-from tests.support.virtual import APOLOGY_HZ, VirtualCall
+from tests.support.virtual import APOLOGY_HZ, Echo, VirtualCall
 
 OLD, NEW = 400, 900
 SPEECH = "Please make it Saturday morning."
@@ -91,13 +91,14 @@ def test_the_time_that_the_caller_talks_is_not_held_against_the_backend():
     assert not call.events("backend_failed")
 
 
-def test_a_mandarin_choice_among_those_offered_is_not_echo():
-    call = VirtualCall(bot_says(SPEECH).worded("您要周五下午还是周六上午？"), language="zh")
-    call.line._detector.echo.ever_found = True
+@pytest.mark.parametrize(("words", "is_a_turn"), [("周六上午", True), ("下午还是周六上午", False)])
+def test_a_mandarin_choice_among_those_offered_is_not_echo_but_the_whole_offer_is(words, is_a_turn):
+    call = VirtualCall(bot_says(SPEECH).worded("您要周五下午还是周六上午？"), language="zh", echo=Echo(0.1, 12))
     call.run(bot_says(SPEECH).seconds)
     call.say(caller_says("Saturday."))
     call.run(1.5)
-    assert call.line.transcript("周六上午")
+    assert call.events("echo_found")
+    assert call.line.transcript(words) is is_a_turn
 
 
 def test_a_ducked_reply_that_ends_before_its_verdict_is_in_the_transcript_once():
