@@ -107,6 +107,14 @@ class WhisperAsr(Section):
     model: NameOrPath | None = Field(None, description="A hub name or a folder; unset, it suits the language.")
 
 
+class ParakeetAsr(Section):
+    type: Literal["parakeet"] = "parakeet"
+    model: NameOrPath = Field("nvidia/parakeet-tdt-0.6b-v3", description="A hub name or a folder.")
+
+
+LocalAsr = WhisperAsr | ParakeetAsr
+
+
 class PiperTts(Section):
     type: Literal["piper"] = "piper"
     voice: NameOrPath | None = Field(
@@ -130,7 +138,7 @@ def _unless_typed(usual: str) -> BeforeValidator:
     return BeforeValidator(typed)
 
 
-Asr = Annotated[WhisperAsr | OpenAiAsr | DeepgramAsr | Plugin, Field(discriminator="type"), _unless_typed("whisper")]
+Asr = Annotated[LocalAsr | OpenAiAsr | DeepgramAsr | Plugin, Field(discriminator="type"), _unless_typed("whisper")]
 Tts = Annotated[PiperTts | OpenAiTts | Plugin, Field(discriminator="type"), _unless_typed("piper")]
 DialogSettings = Annotated[
     ParrotDialog | FlowDialog | LlmDialog | Plugin, Field(discriminator="type"), _unless_typed("parrot")
@@ -204,6 +212,12 @@ class Bot(Section):
     @model_validator(mode="after")
     def _remember_folder(self, info: ValidationInfo) -> Self:
         self._folder = info.context or self._folder
+        return self
+
+    @model_validator(mode="after")
+    def _asr_knows_language(self) -> Self:
+        if isinstance(self.asr, ParakeetAsr) and self.language == "zh":
+            raise ValueError("`asr: parakeet` does not know Mandarin (`language: zh`); use `asr: whisper`")
         return self
 
     @model_validator(mode="after")

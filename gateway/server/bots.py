@@ -18,7 +18,7 @@ from gateway.backends.registry import CallParts, backend_factory
 from gateway.backends.transcriber import transcriber_for
 from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
-from gateway.config.schema import Bot, PiperTts, Prompt, WhisperAsr
+from gateway.config.schema import Bot, LocalAsr, PiperTts, Prompt
 from gateway.dialog.phrases import PHRASES
 from gateway.dsp.silero import load_model
 from gateway.link import LinkError, WebClient
@@ -56,7 +56,7 @@ class ReadyBot:
     @property
     def recognizes_locally(self) -> bool:
         """On every call, and not only after a failure."""
-        return self._recognizes("backend") and isinstance(self.settings.asr, WhisperAsr)
+        return self._recognizes("backend") and isinstance(self.settings.asr, LocalAsr)
 
     @property
     def synthesizes(self) -> bool:

@@ -12,8 +12,9 @@ from gateway.actions import Ledger
 from gateway.audio.sound import TELEPHONE_RATE, Audio, silence
 from gateway.backends.base import Backend, CallInfo
 from gateway.backends.transcriber import Transcriber, transcriber_for
-from gateway.config import Config, LlmDialog, PiperTts, WhisperAsr
+from gateway.config import Config, LlmDialog, PiperTts
 from gateway.config.hosted import DeepgramAsr
+from gateway.config.schema import LocalAsr
 from gateway.errors import GatewayError
 from gateway.link import WebClient
 from gateway.server.bots import ReadyBot
@@ -64,7 +65,7 @@ def _probes(name: str, bot: ReadyBot, ledger: Ledger, web: WebClient) -> Iterato
             yield _Probe(key, candidate.kind, partial(_connect, candidate.backend))
     if bot.recognizes and isinstance(settings.asr, DeepgramAsr):
         yield _Probe("asr", settings.asr.type, partial(_connect, transcriber_for(bot.recognizer)))
-    elif bot.recognizes and not isinstance(settings.asr, WhisperAsr):
+    elif bot.recognizes and not isinstance(settings.asr, LocalAsr):
         quiet = Audio(silence(TELEPHONE_RATE // 2), TELEPHONE_RATE)
         yield _Probe("asr", settings.asr.type, partial(bot.recognizer.transcribe, quiet))
     if bot.synthesizes and not isinstance(settings.tts, PiperTts):

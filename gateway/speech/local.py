@@ -10,13 +10,13 @@ from functools import partial
 import structlog
 
 from gateway.audio import Audio
-from gateway.config.schema import Language, PiperTts, Speech, WhisperAsr
+from gateway.config.schema import Language, LocalAsr, ParakeetAsr, PiperTts, Speech
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.jobs import Overloaded
 from gateway.speech.load import objection
 from gateway.speech.memo import AudioMemo
-from gateway.speech.models import DEFAULT_VOICE, DEFAULT_WHISPER, voice_file, whisper_folder
+from gateway.speech.models import DEFAULT_VOICE, DEFAULT_WHISPER, parakeet_folder, voice_file, whisper_folder
 from gateway.speech.pool import Pool
 from gateway.speech.worker import Engine, Worker
 from gateway.threads import in_daemon_thread
@@ -115,9 +115,10 @@ class LocalSpeech:
         self._starting = asyncio.Lock()
         self._serving = False
 
-    def recognizer(self, settings: WhisperAsr, language: Language) -> Recognizer:
+    def recognizer(self, settings: LocalAsr, language: Language) -> Recognizer:
         name = settings.model or DEFAULT_WHISPER[language]
-        model = self._models.setdefault(("whisper", name), _Model(self._asr, partial(_whisper, name)))
+        fetch = _parakeet if isinstance(settings, ParakeetAsr) else _whisper
+        model = self._models.setdefault((settings.type, name), _Model(self._asr, partial(fetch, name)))
         return LocalRecognizer(model, language, self._settings.max_wait_s)
 
     def synthesizer(self, settings: PiperTts, language: Language) -> Synthesizer:
@@ -183,6 +184,10 @@ class LocalSpeech:
 
 def _whisper(model: str) -> Engine:
     return Engine("gateway.speech.whisper:Whisper", (str(whisper_folder(model)),))
+
+
+def _parakeet(model: str) -> Engine:
+    return Engine("gateway.speech.parakeet:Parakeet", (str(parakeet_folder(model)),))
 
 
 def _piper(voice: str) -> Engine:

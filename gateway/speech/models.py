@@ -22,6 +22,9 @@ DEFAULT_VOICE: dict[Language, str] = {
 }
 CALLER_VOICE = "en_US-john-medium"
 
+_CONVERTERS = {"Whisper": "gateway.speech.convert", "Parakeet": "gateway.speech.parakeet_onnx"}
+_PARAKEET_FORMAT = "onnx-1"  # a converter that writes something else needs a new one
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _VOICE_NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 
 
@@ -31,12 +34,23 @@ def whisper_folder(model: str) -> Path:
     if (folder / "model.bin").is_file():
         return folder
     if (weights := folder / "model.safetensors").is_file():
-        version = f"{weights.resolve()} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
-        return cached(f"local/{hashlib.sha256(version.encode()).hexdigest()[:16]}", partial(_convert, model, folder))
-    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model):
+        return cached(_local_name(weights), partial(_convert, "Whisper", model, folder))
+    if not _HUB_NAME.fullmatch(model):
         raise SpeechError(f"the model {model} is neither a hub name nor a folder with model.bin or model.safetensors")
     repository = model if "/" in model else f"openai/whisper-{model}"
     return cached(repository, partial(_fetch_whisper, repository))
+
+
+def parakeet_folder(model: str) -> Path:
+    """A folder of ONNX graphs for a hub repository or a local folder."""
+    folder = Path(model).expanduser().absolute()
+    if (folder / "predictor.onnx").is_file():
+        return folder
+    if (weights := folder / "model.safetensors").is_file():
+        return cached(f"{_local_name(weights)}/{_PARAKEET_FORMAT}", partial(_convert, "Parakeet", model, folder))
+    if not _HUB_NAME.fullmatch(model):
+        raise SpeechError(f"the model {model} is neither a hub name nor a folder with model.safetensors")
+    return cached(f"{model}/{_PARAKEET_FORMAT}", partial(_fetch_parakeet, model))
 
 
 def voice_file(voice: str) -> Path:
@@ -67,7 +81,7 @@ def _fetch_whisper(repository: str, entry: Path) -> None:
         _read_json(repository, get("tokenizer.json", source))
         if "model_type" in config:  # only Transformers writes this key
             get("model.safetensors", source)
-            _convert(repository, source, entry)
+            _convert("Whisper", repository, source, entry)
             return
         for file in list(source.iterdir()):
             file.rename(entry / file.name)
@@ -78,13 +92,29 @@ def _fetch_whisper(repository: str, entry: Path) -> None:
         get("vocabulary.txt", entry)  # from older converters
 
 
-def _convert(model: str, source: Path, entry: Path) -> None:
+def _fetch_parakeet(repository: str, entry: Path) -> None:
+    get = partial(download, repository, repository)
+    with TemporaryDirectory(dir=entry) as scratch:
+        source = Path(scratch)
+        if _read_json(repository, get("config.json", source)).get("model_type") != "parakeet_tdt":
+            raise SpeechError(f"{repository} is not a Parakeet TDT model in the format of Transformers")
+        _read_json(repository, get("tokenizer.json", source))
+        get("model.safetensors", source)
+        _convert("Parakeet", repository, source, entry)
+
+
+def _local_name(weights: Path) -> str:
+    version = f"{weights.resolve()} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
+    return f"local/{hashlib.sha256(version.encode()).hexdigest()[:16]}"
+
+
+def _convert(family: str, model: str, source: Path, entry: Path) -> None:
     # In a process of its own, which takes the libraries and the float weights with it when it ends.
-    command = [sys.executable, "-P", "-m", "gateway.speech.convert", str(source), str(entry)]
+    command = [sys.executable, "-P", "-m", _CONVERTERS[family], str(source), str(entry)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         reason = result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}"
-        raise SpeechError(f"cannot convert {model} as a Whisper model: {reason}")
+        raise SpeechError(f"cannot convert {model} as a {family} model: {reason}")
 
 
 def _read_json(model: str, file: Path) -> Any:
