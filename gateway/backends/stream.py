@@ -55,10 +55,12 @@ class Stream(Backend):
                 raise BackendError("the bot closed the connection without a word") from None
 
     async def close(self) -> None:
-        if self._started:
-            self._send(self._to_bot.stop)
-            self.flush()
-        await self._link.close()
+        try:
+            if self._started:
+                self._send(self._to_bot.stop)
+                self.flush()
+        finally:
+            await self._link.close()
 
     def hear(self, samples: Samples) -> None:
         self._unsent_audio.append(samples)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
+import structlog
+
 from gateway.audio.sound import FRAME_S, Frame
 from gateway.call.call import Call, Tick
 from gateway.dsp.analyzer import AnalyzedLine, LineAnalyzer
@@ -19,6 +21,8 @@ FRAMES_PER_CALL, SPARE_FRAMES = 1.25, 16  # in one tick
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 Batch = Callable[[LineAnalyzer, list[AnalyzedLine], list[Frame]], list[Result] | None]
+
+log = structlog.get_logger()
 
 
 class MediaEngine:
@@ -81,12 +85,14 @@ class MediaEngine:
             try:
                 made = step(analyzer, [self._lines[call] for call in calls], [frames[call] for call in calls])
                 results.update(zip(calls, made or (), strict=False))
-            except Exception as error:  # noqa: BLE001
+            except Exception as error:
                 if len(calls) == 1:
                     self._fail(calls[0], error)
                     continue
                 for call in calls:  # one by one, to find whose fault it is
                     results |= self._batched(step, {call: frames[call]})
+                if all(call in self._lines for call in calls):
+                    log.error("batch_failed", exc_info=error)
         return results
 
     def _fail(self, call: Call, error: Exception) -> None:
