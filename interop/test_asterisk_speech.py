@@ -34,7 +34,7 @@ async def test_a_caller_interrupts_and_is_handed_over_and_the_bench_runs_through
         await pbx.sees_gateway()
         async with pbx.dial("101", codecs=("G722",)) as phone:
             result = await cut_in(phone, speech, at_s=1.5)
-            assert not any(start < result.ended_at < end for start, end in phone.heard.stretches())
+            assert not any(start < result.ended_at < end for start, end in phone.heard.talkspurts())
             assert result.bot_answered_at > result.ended_at
             phone.channel.send_digits("0")
             ringing = await person.event("CALL_ESTABLISHED")

@@ -44,9 +44,9 @@ async def cut_in(phone: Phone, speech: Audio, at_s: float) -> CutIn:
         await phone.wait(GRACE_S)
     await phone.bot_speaks(ANSWER_WAIT_S)
     await phone.bot_finishes()
-    said = [stretch for stretch in phone.said.stretches() if stretch[1] > cue] or [(cue, cue + speech.seconds)]
+    said = [talkspurt for talkspurt in phone.said.talkspurts() if talkspurt[1] > cue] or [(cue, cue + speech.seconds)]
     began, ended = said[0][0], said[-1][1]
-    heard = line.stretches(STOP_S)
+    heard = line.talkspurts(STOP_S)
     quiet_at = next((end for start, end in heard if start <= began < end), None)
     stopped_at = quiet_at if quiet_at is not None and quiet_at <= ended + GRACE_S else None
     answered_at = next((start for start, _ in heard if start > began), None)

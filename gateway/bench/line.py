@@ -15,7 +15,7 @@ from gateway.bench.track import AUDIBLE_DBFS
 POLL_S = 0.002
 ECHO_DELAY_S = 0.12
 
-Stretch = tuple[float, float]
+Talkspurt = tuple[float, float]
 
 
 class Line:
@@ -33,8 +33,8 @@ class Line:
         self._frames: list[Frame] = []
         phone.line = self
 
-    def stretches(self, gap_s: float) -> list[Stretch]:
-        return stretches(self.audible, gap_s)
+    def talkspurts(self, gap_s: float) -> list[Talkspurt]:
+        return talkspurts(self.audible, gap_s)
 
     @contextmanager
     def timing(self) -> Iterator[None]:
@@ -83,7 +83,7 @@ def _sounds_on(samples: Samples) -> bool:
     return dbfs(samples[len(samples) // 2 :]) > AUDIBLE_DBFS
 
 
-def stretches(arrivals: list[float], gap_s: float) -> list[Stretch]:
+def talkspurts(arrivals: list[float], gap_s: float) -> list[Talkspurt]:
     """From an audible packet's arrival to the end of the last one before a silence of `gap_s`."""
     runs = np.split(np.array(arrivals), np.flatnonzero(np.diff(arrivals) - FRAME_S >= gap_s) + 1)
     return [(float(run[0]), float(run[-1]) + FRAME_S) for run in runs if len(run)]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gateway.audio.sound import Audio, Samples
-from gateway.bench.line import Stretch, stretches
+from gateway.bench.line import Talkspurt, talkspurts
 
 SHORTEST_STOP_S = 0.3
 BEYOND_PAUSE_S = 0.1  # a stop is this much longer than the prompt's longest pause
@@ -51,7 +51,7 @@ class Prompt:
 
     def __init__(self, heard: Heard) -> None:
         self._heard = heard
-        self._speech = stretches(heard.audible, PAUSE_S)
+        self._speech = talkspurts(heard.audible, PAUSE_S)
         self.seconds = self._speech[-1][1]
         longest_pause = max((after[0] - before[1] for before, after in pairwise(self._speech)), default=0)
         self.stop_s = max(SHORTEST_STOP_S, longest_pause + BEYOND_PAUSE_S)
@@ -67,7 +67,7 @@ class Prompt:
 
         A final stop goes before a pause from which the prompt went on.
         """
-        talk = stretches(heard.audible, self.stop_s)
+        talk = talkspurts(heard.audible, self.stop_s)
         repeats = self._place(heard, talk[0], 0) is not None
         paused: Reaction | None = None
         delay = 0.0  # by which pauses have put the prompt off
@@ -84,12 +84,12 @@ class Prompt:
                 delay = following[0] - (end - delay if place is None else place)
         return paused or Reaction()
 
-    def _place(self, heard: Heard, stretch: Stretch, near_s: float) -> float | None:
-        """Where in the prompt this stretch begins, if it is a part of it."""
-        length = min(stretch[1] - stretch[0], COMPARED_S, self.seconds - near_s) - WINDOW_S
+    def _place(self, heard: Heard, talkspurt: Talkspurt, near_s: float) -> float | None:
+        """Where in the prompt this talkspurt begins, if it is a part of it."""
+        length = min(talkspurt[1] - talkspurt[0], COMPARED_S, self.seconds - near_s) - WINDOW_S
         earliest = max(near_s - REWIND_S, 0)
         # The piece starts a little late, so that it is found even at the very beginning.
-        piece = heard.cut(stretch[0] + WINDOW_S, stretch[0] + length)
+        piece = heard.cut(talkspurt[0] + WINDOW_S, talkspurt[0] + length)
         region = self._heard.cut(earliest, near_s + SKIP_S + length)
         if not SHORTEST_COMPARED_S * heard.audio.rate <= len(piece) <= len(region):
             return None

@@ -29,7 +29,7 @@ class Track:
         known = self._buffer[position : position + count]
         return np.concatenate((known, silence(count - len(known))))
 
-    def stretches(self) -> list[tuple[float, float]]:
+    def talkspurts(self) -> list[tuple[float, float]]:
         """When it was talking: from a first audible frame to the next silence of `STOP_S`."""
         size = frame_size(self.rate)
         frames = self.samples[: self._length // size * size].reshape(-1, size)

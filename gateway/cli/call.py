@@ -140,7 +140,7 @@ async def _call(
             typer.echo("The bot hung up.")
         if phone.bot_first_heard_at is None:
             raise GatewayError(f"the bot was never heard ({phone.channel.statistics()['received']} RTP packets came)")
-        typer.echo(f"The bot talked for {sum(end - start for start, end in phone.heard.stretches()):.1f} s.")
+        typer.echo(f"The bot talked for {sum(end - start for start, end in phone.heard.talkspurts()):.1f} s.")
 
 
 async def _press(phone: Phone, dtmf: str, at_s: float | None) -> None:

@@ -53,7 +53,9 @@ async def _demo(folder: Path, record: Path) -> None:
                     console.print()
                     save_recording(phone, record)
         bookings = service.bookings()
-    if call.stop_time is not None:
+    if call.stop_time is None:
+        console.print("The bot was not talking when the caller cut in; is this machine overloaded?", style="bold")
+    else:
         console.print(f"The bot went quiet {call.stop_time * 1000:.0f} ms after the caller cut in.", style="bold")
     console.print(
         f"It answered {median(call.response_times) * 1000:.0f} ms after the caller finished, at the median.\n"
