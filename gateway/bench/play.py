@@ -28,7 +28,7 @@ LEFT_TO_STOP_S = END_S + 0.5  # of the prompt, after the cue
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class ReferenceCall:
     prompt: Prompt
     text: str | None  # if the gateway tells it
 
@@ -64,25 +64,25 @@ class Player:
         # Not from the seed: a service may still hold an earlier run's records.
         self._numbers = (f"{suite.number_prefix}{number}" for number in count(10**7 + secrets.randbelow(8 * 10**7)))
 
-    async def rehearse(self, target: Uri, turns: list[Audio]) -> Rehearsal:
+    async def call_reference(self, target: Uri, turns: list[Audio]) -> ReferenceCall:
         """Hears the prompt out, on a clean line."""
         async with self._call(target, played := Played(next(self._numbers)), Conditions(), None, "") as caller:
             began = await caller.lead_up(turns)
             await caller.hear_out()
         gateway_record = await self._ask_gateway(played, caller)
         text = " ".join(gateway_record.said(played.answered_at + began)) if gateway_record else None
-        return Rehearsal(Prompt(caller.heard.between(began, caller.phone.now)), text or None)
+        return ReferenceCall(Prompt(caller.heard.between(began, caller.phone.now)), text or None)
 
-    async def play(self, target: Uri, trial: Trial, clips: Clips, rehearsal: Rehearsal | GatewayError) -> Played:
+    async def play(self, target: Uri, trial: Trial, clips: Clips, reference: ReferenceCall | GatewayError) -> Played:
         played = Played(next(self._numbers))
         try:
-            if isinstance(rehearsal, GatewayError):
-                raise GatewayError(f"the rehearsal failed: {rehearsal}")
-            moment = _moment(trial, rehearsal)
+            if isinstance(reference, GatewayError):
+                raise GatewayError(f"the reference call failed: {reference}")
+            moment = _moment(trial, reference)
             async with self._call(target, played, trial.conditions, clips.background, trial.seed) as caller:
-                before = await self._act(caller, played, trial, clips, rehearsal.prompt, moment)
+                before = await self._act(caller, played, trial, clips, reference.prompt, moment)
             played.gateway_record = await self._ask_gateway(played, caller)
-            _check_prompt(trial, rehearsal, played)
+            _check_prompt(trial, reference, played)
             if self._records:
                 await asyncio.sleep(self._records.service.settle_s)
                 played.change = Change(self._records.service, before, await self._list(played.number))
@@ -133,12 +133,12 @@ class Player:
         return GatewayRecord(await self._api.record(caller.phone.session.call_id), played.answered_at)
 
 
-def _moment(trial: Trial, rehearsal: Rehearsal) -> float:
+def _moment(trial: Trial, reference: ReferenceCall) -> float:
     """When to cut in, counted from the prompt's beginning."""
-    case, prompt = trial.case, rehearsal.prompt
-    if case.robot_utterance and rehearsal.text and plain(case.robot_utterance) not in plain(rehearsal.text):
+    case, prompt = trial.case, reference.prompt
+    if case.robot_utterance and reference.text and plain(case.robot_utterance) not in plain(reference.text):
         raise GatewayError(
-            f'after {len(trial.script.turns)} turns the bot says "{rehearsal.text}", not robot_utterance'
+            f'after {len(trial.script.turns)} turns the bot says "{reference.text}", not robot_utterance'
         )
     wanted = max(case.interrupt_at_ms + trial.conditions.shift_ms, 0) / 1000
     if case.after_prompt:
@@ -149,9 +149,9 @@ def _moment(trial: Trial, rehearsal: Rehearsal) -> float:
     return moment
 
 
-def _check_prompt(trial: Trial, rehearsal: Rehearsal, played: Played) -> None:
+def _check_prompt(trial: Trial, reference: ReferenceCall, played: Played) -> None:
     """A bot that has misheard a turn says something else, and the case has then not been tested."""
-    if trial.case.robot_utterance and rehearsal.text and played.gateway_record:
+    if trial.case.robot_utterance and reference.text and played.gateway_record:
         heard = "".join(played.gateway_record.said(played.answered_at + played.prompt_at)[:1])
-        if plain(heard) not in plain(rehearsal.text) and plain(trial.case.robot_utterance) not in plain(heard):
+        if plain(heard) not in plain(reference.text) and plain(trial.case.robot_utterance) not in plain(heard):
             raise GatewayError(f'the turns led to "{heard}", not to robot_utterance')

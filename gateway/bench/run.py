@@ -1,4 +1,4 @@
-"""A whole run: the sounds, then a rehearsal of each prompt, then the trials, several at a time."""
+"""A whole run: the sounds, then a reference call for each prompt, then the trials, several at a time."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from gateway.audio.wav import write_wav
-from gateway.bench.play import Played, Player, Rehearsal
+from gateway.bench.play import Played, Player, ReferenceCall
 from gateway.bench.results import Result, ResultWriter
 from gateway.bench.score import score
 from gateway.bench.sounds import Clips, Sounds
@@ -30,7 +30,7 @@ class Run:
     parallel: int = 1
     _clips: dict[str, Clips] = field(default_factory=dict)
     _lead_ups: dict[tuple[Turn, ...], Clips] = field(default_factory=dict)
-    _rehearsals: dict[tuple[Turn, ...], Rehearsal | GatewayError] = field(default_factory=dict)
+    _references: dict[tuple[Turn, ...], ReferenceCall | GatewayError] = field(default_factory=dict)
 
     async def prepare(self, recordings: Path | None = None) -> None:
         async with voices(self.suite.language) as speak:
@@ -41,20 +41,20 @@ class Run:
                 if trial.script.turns not in self._lead_ups:
                     self._lead_ups[trial.script.turns] = await sounds.clips(replace(trial, conditions=plainly))
 
-    async def rehearse(self, player: Player, target: Uri) -> None:
-        async def rehearse(turns: tuple[Turn, ...]) -> None:
+    async def call_references(self, player: Player, target: Uri) -> None:
+        async def call_reference(turns: tuple[Turn, ...]) -> None:
             try:
-                self._rehearsals[turns] = await player.rehearse(target, self._lead_ups[turns].turns)
+                self._references[turns] = await player.call_reference(target, self._lead_ups[turns].turns)
             except GatewayError as error:
-                self._rehearsals[turns] = error
+                self._references[turns] = error
 
-        await self._each(self._lead_ups, rehearse)
+        await self._each(self._lead_ups, call_reference)
 
     async def play(self, player: Player, target: Uri, writer: ResultWriter, done: Callable[[Result], None]) -> None:
         async def play(numbered: tuple[int, Trial]) -> None:
             number, trial = numbered
             clips = self._clips[trial.seed]
-            played = await player.play(target, trial, clips, self._rehearsals[trial.script.turns])
+            played = await player.play(target, trial, clips, self._references[trial.script.turns])
             result = score(trial, played, clips.source)
             name = re.sub(r"[^\w-]", "_", f"{number:03}-{trial.case.case_id[:60]}")
             await asyncio.to_thread(_record, played, result, writer.path, name)

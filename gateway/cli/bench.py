@@ -118,7 +118,7 @@ def bench(
                 variants = {subject.name: subject.barge_in}
                 uris, player = await stack.enter_async_context(subject.started(cases, service, variants))
                 uri = uris[0]
-            await rehearse(run, player, uri)
+            await call_references(run, player, uri)
             await play(run, player, uri, writer, results)
 
     with ResultWriter(out) as writer, until_interrupted():
@@ -211,9 +211,9 @@ async def prepare(run: Run, sounds: Path | None) -> None:
     await run.prepare(sounds)
 
 
-async def rehearse(run: Run, player: Player, target: Uri) -> None:
+async def call_references(run: Run, player: Player, target: Uri) -> None:
     console.print("Hearing each prompt once to its end...", style="dim")
-    await run.rehearse(player, target)
+    await run.call_references(player, target)
 
 
 async def play(run: Run, player: Player, target: Uri, writer: ResultWriter, results: list[Result]) -> None:

@@ -27,11 +27,11 @@ from gateway.cli.bench import (
     ServiceUrl,
     SoundsFolder,
     SuiteArgument,
+    call_references,
     console,
     play,
     prepare,
     read_suite,
-    rehearse,
     until_interrupted,
 )
 from gateway.errors import GatewayError
@@ -67,7 +67,7 @@ def tune(
         await prepare(run, sounds)
         variants = {f"{subject.name}-{value}": settings.model_copy(update={"sensitivity": value}) for value in sweep}
         async with subject.started(cases, service, variants) as (targets, player):
-            await rehearse(run, player, targets[0])
+            await call_references(run, player, targets[0])
             for value, target, writer in zip(sweep, targets, writers, strict=True):
                 console.print(f"Sensitivity {value:g}", style="bold")
                 await play(run, player, target, writer, sweep[value])

@@ -12,7 +12,7 @@ from gateway.records.journal import encode
 from gateway.records.store import RecordStore
 from gateway.server.handoffs import Handoffs
 from gateway.server.http import failure
-from gateway.server.outbound import Order
+from gateway.server.outbound import OutboundRequest
 from gateway.server.refusal import Refused
 from gateway.server.reload import Reloader
 from gateway.server.switchboard import Switchboard
@@ -28,7 +28,7 @@ class Api:
     reloader: Reloader
     records: RecordStore
     handoffs: Handoffs
-    place_call: Callable[[Order], Awaitable[str]]
+    place_call: Callable[[OutboundRequest], Awaitable[str]]
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -59,7 +59,7 @@ class Api:
 
     async def _place(self, request: web.Request) -> web.Response:
         try:
-            call_id = await self.place_call(Order.model_validate_json(await request.read()))
+            call_id = await self.place_call(OutboundRequest.model_validate_json(await request.read()))
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, found['loc'])) or 'the body'}: {found['msg']}" for found in error.errors())
             return failure(400, "; ".join(problems))

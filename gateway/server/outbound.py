@@ -1,4 +1,4 @@
-"""Calling out: from a destination as a user writes it to a URI, and from an order to an INVITE."""
+"""Calling out: from a destination as a user writes it to a URI, and from a request to an INVITE."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ from gateway.sip.uri import escape_user
 OUR_NAME = "gateway"
 
 
-class Order(Section):
+class OutboundRequest(Section):
     """The body of `POST /calls`."""
 
     to: str = Field(min_length=1, max_length=200)
@@ -37,15 +37,15 @@ def resolve(target: str, home: Uri | None) -> Uri:
 
 
 async def ring(
-    agent: UserAgent, trunk: Trunk | None, order: Order, target: Uri, rtp_port: int, call_id: str
+    agent: UserAgent, trunk: Trunk | None, request: OutboundRequest, target: Uri, rtp_port: int, call_id: str
 ) -> Session:
     """Raises CallFailed."""
     account = trunk.username if trunk else None
     # A registrar knows us by the account in From, so there the number to show travels only as the asserted identity.
-    user = (account if trunk and trunk.registers else order.caller or account) or OUR_NAME
+    user = (account if trunk and trunk.registers else request.caller or account) or OUR_NAME
     domain = Uri.parse(trunk.server).host if trunk and account else None
-    identity = Uri("sip", escape_user(order.caller or ""), domain or target.host)
-    headers = [("P-Asserted-Identity", f"<{identity}>")] if order.caller and identity.host else []
+    identity = Uri("sip", escape_user(request.caller or ""), domain or target.host)
+    headers = [("P-Asserted-Identity", f"<{identity}>")] if request.caller and identity.host else []
     return await agent.dial(
-        target, rtp_port, user=user, domain=domain, headers=headers, timeout_s=order.timeout_s, call_id=call_id
+        target, rtp_port, user=user, domain=domain, headers=headers, timeout_s=request.timeout_s, call_id=call_id
     )

@@ -19,7 +19,7 @@ from gateway.media.codecs import SAMPLE_RATES
 from gateway.media.ports import NoPortLeft, PortPool, RtpSockets
 from gateway.server.handoffs import Handoffs
 from gateway.server.leg import SipLeg
-from gateway.server.outbound import Order, resolve, ring
+from gateway.server.outbound import OutboundRequest, resolve, ring
 from gateway.server.refusal import RETRY_AFTER, Refused
 from gateway.server.signalling import media_host, open_agent
 from gateway.server.switchboard import Switchboard
@@ -61,22 +61,22 @@ class SipCalls:
             self._former_registrars |= self.registration.hosts  # after a 503 they try elsewhere, but not after a 403
             await self.registration.unregister(UNREGISTER_S)
 
-    async def place(self, order: Order) -> str:
+    async def place(self, request: OutboundRequest) -> str:
         """Returns the call's id once it is answered. Raises Refused or CallFailed."""
         config, trunk = self._board.config, self._board.config.trunk
         try:
-            if not config.outbound.allows(order.to):
+            if not config.outbound.allows(request.to):
                 raise Refused(403, "`to` matches nothing in outbound.allow")
-            if (bot := order.bot or config.default_bot) is None or bot not in config.bots:
+            if (bot := request.bot or config.default_bot) is None or bot not in config.bots:
                 raise Refused(400, f"`bot` must be one of {', '.join(config.bots)}")
             try:
-                target = resolve(order.to, Uri.parse(trunk.server) if trunk else None)
+                target = resolve(request.to, Uri.parse(trunk.server) if trunk else None)
             except GatewayError as error:
                 raise Refused(400, str(error)) from error
-            info = CallInfo(secrets.token_hex(12), bot, target.user, order.to, "outbound", order.parameters)
+            info = CallInfo(secrets.token_hex(12), bot, target.user, request.to, "outbound", request.parameters)
             with ExitStack() as held:
                 pending, line = self._seize(info, held)
-                session = await ring(self.agent, trunk, order, target, line.port, info.id)
+                session = await ring(self.agent, trunk, request, target, line.port, info.id)
                 held.callback(session.hang_up)
                 if self._board.closing.done():
                     raise Refused(503, "shutting down")
@@ -154,7 +154,7 @@ class SipCalls:
                 silence.add_done_callback(lambda _: None if silence.cancelled() else call.end("media_timeout"))
                 held.callback(silence.cancel)
             outcome = await self._board.run(call)
-        await self._board.file(call, outcome, {**_describe_media(session), **channel.statistics()})
+        await self._board.save_record(call, outcome, {**_describe_media(session), **channel.statistics()})
 
 
 async def _any_of(news: list[asyncio.Future[Any]], timeout_s: float | None) -> bool:

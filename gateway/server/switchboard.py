@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 class Switchboard:
-    """A transport calls `admit`, then `run` if the call is answered, `release` in any case, and `file` after `run`."""
+    """A transport calls `admit`; `run` and later `save_record` if the call is answered; and `release` in any case."""
 
     def __init__(
         self, config: Config, bots: dict[str, ReadyBot], ledger: Ledger, records: RecordStore, speech: LocalSpeech
@@ -106,7 +106,7 @@ class Switchboard:
                 listener(call)
             return await self.engine.run(call)
 
-    async def file(self, call: Call, outcome: str, media: dict[str, Any]) -> None:
+    async def save_record(self, call: Call, outcome: str, media: dict[str, Any]) -> None:
         call.timeline.add("ended", outcome=outcome)
         self.metrics.calls.count_packets(media)
         record = describe(call, outcome, media, await call.result(self.closing))

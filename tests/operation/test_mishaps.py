@@ -107,15 +107,15 @@ async def test_a_step_of_the_wall_clock_ends_no_call_and_loses_no_result(tmp_pat
 
 
 async def test_no_burst_of_rtp_follows_a_stop_of_two_seconds(tmp_path, bot, pbx):
-    ear, packets = UdpSocket("127.0.0.1", 0), []
+    rtp, packets = UdpSocket("127.0.0.1", 0), []
     offer = "\r\n".join(
-        f"m=audio {ear.port} RTP/AVP 0" if line.startswith("m=") else "c=IN IP4 127.0.0.1" if line[:2] == "c=" else line
+        f"m=audio {rtp.port} RTP/AVP 0" if line.startswith("m=") else "c=IN IP4 127.0.0.1" if line[:2] == "c=" else line
         for line in OFFER.split("\r\n")
     )
 
     async def hear(count):
         wanted = len(packets) + count
-        await eventually(lambda: packets.extend(it for it in ear.read(1000) if len(it[0]) == 172) or packets[wanted:])
+        await eventually(lambda: packets.extend(it for it in rtp.read(1000) if len(it[0]) == 172) or packets[wanted:])
 
     with served(tmp_path, {"bot": bot}) as node:
         address = Address("127.0.0.1", int(node.sip_address.rpartition(":")[2]))
@@ -127,7 +127,7 @@ async def test_no_burst_of_rtp_follows_a_stop_of_two_seconds(tmp_path, bot, pbx)
         await hear(50)
         assert (await get(node, "/healthz"))[0] == 200
         assert (await pbx.final("BYE", To=pbx.to, cseq=2)).status == 200
-    ear.close()
+    rtp.close()
     arrivals = [arrival for _, _, arrival in packets]  # the kernel's, however late this test reads them
     assert max(later - earlier for earlier, later in pairwise(arrivals)) > 1.5
     assert min(later - earlier for earlier, later in zip(arrivals, arrivals[10:], strict=False)) > 0.08

@@ -9,7 +9,7 @@ from gateway.media.route import Route
 from gateway.server.console.leg import BrowserLeg
 
 
-class Carrier(Protocol):
+class RtpTransport(Protocol):
     """Moves RTP to and from the browser."""
 
     name: str
@@ -21,29 +21,29 @@ class Carrier(Protocol):
 
 
 class BrowserCall:
-    def __init__(self, route: Route, carrier: Carrier, sensitivity: float | None) -> None:
+    def __init__(self, route: Route, transport: RtpTransport, sensitivity: float | None) -> None:
         loop = asyncio.get_running_loop()
-        self.route, self.carrier = route, carrier
-        self.leg = BrowserLeg(route, lambda rtp: self.carrier.send(rtp))
+        self.route, self.transport = route, transport
+        self.leg = BrowserLeg(route, lambda rtp: self.transport.send(rtp))
         self.connected: asyncio.Future[None] = loop.create_future()
         self.hung_up: asyncio.Future[None] = loop.create_future()
         self.begun = asyncio.Event()  # or never will
         self._sensitivity = sensitivity
         self._call: Call | None = None
-        self._carrying: asyncio.Task[None] | None = None
+        self._running: asyncio.Task[None] | None = None
 
     @property
     def is_connecting(self) -> bool:
         return not (self.connected.done() or self.hung_up.done())
 
-    def carry(self, carrier: Carrier) -> asyncio.Task[None]:
-        """Until the call is connected, one carrier may take another's place."""
-        if self._carrying:
-            self._carrying.cancel()
-        self.carrier = carrier
-        self._carrying = asyncio.create_task(carrier.run(lambda: self.connected.set_result(None), self.leg.arrive))
-        self._carrying.add_done_callback(lambda task: None if task.cancelled() else self.hang_up())
-        return self._carrying
+    def carry(self, transport: RtpTransport) -> asyncio.Task[None]:
+        """Until the call is connected, one transport may take another's place."""
+        if self._running:
+            self._running.cancel()
+        self.transport = transport
+        self._running = asyncio.create_task(transport.run(lambda: self.connected.set_result(None), self.leg.arrive))
+        self._running.add_done_callback(lambda task: None if task.cancelled() else self.hang_up())
+        return self._running
 
     def begin(self, call: Call) -> None:
         self._call = call
@@ -65,5 +65,5 @@ class BrowserCall:
     def close(self) -> None:
         self.hang_up()
         self.begun.set()
-        if self._carrying:
-            self._carrying.cancel()
+        if self._running:
+            self._running.cancel()

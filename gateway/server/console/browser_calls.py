@@ -89,5 +89,5 @@ class BrowserCalls:
                 self._records.record(call)
             ours.begin(call)
             outcome = await self._board.run(call)
-        transport = {"transport": ours.carrier.name, "srtp": ours.carrier.name == "webrtc"}
-        await self._board.file(call, outcome, transport | ours.leg.statistics())
+        transport = {"transport": ours.transport.name, "srtp": ours.transport.name == "webrtc"}
+        await self._board.save_record(call, outcome, transport | ours.leg.statistics())
