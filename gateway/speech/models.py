@@ -23,7 +23,7 @@ DEFAULT_VOICE: dict[Language, str] = {
 CALLER_VOICE = "en_US-john-medium"
 
 _CONVERTERS = {"Whisper": "gateway.speech.convert", "Parakeet": "gateway.speech.parakeet_onnx"}
-_PARAKEET_FORMAT = "onnx-1"  # a converter that writes something else needs a new one
+_PARAKEET_FORMAT = "onnx-2"  # a converter that writes something else needs a new one
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _VOICE_NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 

@@ -74,5 +74,4 @@ class Parakeet:
 def _session(file: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.add_session_config_entry("session.x64quantprecision", "1")  # without VNNI, int8 sums would saturate
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])

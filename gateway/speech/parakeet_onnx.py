@@ -20,6 +20,7 @@ from safetensors import safe_open
 Weights = NDArray[np.float32]
 
 MOST_FRAMES = 400  # of the encoder's output: 32 s
+LARGEST_WEIGHT = 64  # beyond this, the sums saturate on an x86 processor without VNNI
 NORM_EPSILON = 1e-5
 
 
@@ -45,7 +46,7 @@ class Graph:
     def linear(self, x: str, matrix: Weights, bias: Weights | None = None) -> str:
         """With a scale for each output's weights, and one for each row of the input."""
         matrix = matrix.reshape(len(matrix), -1)
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / 127
+        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / LARGEST_WEIGHT
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
         peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-6))
         y = self.op("DynamicQuantizeMatMul", self.op("Div", x, peaks), whole, scales, domain="com.microsoft")
