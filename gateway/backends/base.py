@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from gateway.audio.sound import Audio, Samples
+from gateway.bargein.expectation import Expect
 from gateway.bargein.turns import Turn
 from gateway.errors import GatewayError
 from gateway.media.reply import Reply
@@ -83,6 +84,9 @@ class Line(Protocol):
 
         False if they are nothing to answer, such as the bot's own echo.
         """
+
+    def expect(self, answer: Expect | None) -> None:
+        """Optional: what would be a whole answer from now on. With None, the bot's last sentence tells."""
 
     def owe_answer(self, owed: bool) -> None:
         """Optional: whether the caller is now waiting for the bot, which is what `response_timeout_s` limits."""

@@ -1,5 +1,6 @@
 """Cuts the caller's audio into turns."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -25,6 +26,9 @@ class Turn:
     accepted: bool = False  # as meant for the bot, rather than an aside
     interrupted_bot: bool = False
     transcribed: bool = False
+    pause_s: float = math.inf  # since the turn before
+    bot_spoke_s: float = 0  # from the bot's first sound in that pause
+    earlier: str = ""  # the words that it goes on from, if it is the rest of a torn turn
 
     @property
     def speech_s(self) -> float:

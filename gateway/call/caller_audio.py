@@ -69,11 +69,14 @@ class CallerAudioGate:
         if self.turn and not self.turn.accepted:
             self._turns.close()
 
-    def end_turn_if_over(self) -> Turn | None:
-        """Returns the turn if it went to the backend."""
+    def end_turn_if_over(self, bot_began_at: float) -> Turn | None:
+        """Returns the turn if it went to the backend. `bot_began_at` is the bot's first sound since the last one."""
         turn = self._turns.close() if self._turns.open and self._turns.turn_is_over else None
         if turn is None or not turn.accepted:
             return None
+        if self._recent:
+            turn.pause_s = turn.began_at - self._recent[-1].last_speech_at
+            turn.bot_spoke_s = max(turn.began_at - bot_began_at, 0)
         self._recent.append(turn)
         self._timeline.add("turn_ended", began_at=turn.began_at, last_speech_at=turn.last_speech_at)
         self._backend.turn_ended(turn)

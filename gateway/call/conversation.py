@@ -9,7 +9,9 @@ from gateway.backends.base import KEYS, Backend
 from gateway.bargein.adaptive import AdaptivePolicy
 from gateway.bargein.classic import ClassicPolicy, VoicingDetector
 from gateway.bargein.detector import SpeechDetector
+from gateway.bargein.expectation import Expect
 from gateway.bargein.policy import Action, Decision, Detector, Policy
+from gateway.bargein.torn import TornTurns
 from gateway.bargein.turns import Turn
 from gateway.call.caller_audio import CallerAudioGate
 from gateway.call.ending import CallEnding
@@ -46,6 +48,8 @@ class Conversation:
         self._caller_audio = CallerAudioGate(bot, rate, backend, timeline)
         self._watchdog = Watchdog(bot.response_timeout_s)
         self._keypad = Keypad()
+        self._torn_turns = TornTurns(bot.language)
+        self._expected: Expect | None = None
         self.away = False
         self.keys_to_send = ""
         if prompts.greeting:
@@ -67,9 +71,8 @@ class Conversation:
         if not bot_has_floor:
             caller.accept()
         caller.pass_on(screened=bot_has_floor or sound.echo_possible)
-        ended = None if undecided else caller.end_turn_if_over()
-        if ended and not ended.transcribed and (ended.interrupted_bot or ended.speech_s >= ANSWERABLE_SPEECH_S):
-            self._watchdog.speech_heard(True)
+        if not undecided and (ended := caller.end_turn_if_over(self.voice.began_at)):
+            self._turn_ended(ended)
         caller.report(suspected=undecided)
 
     def speak(self) -> Samples:
@@ -124,7 +127,11 @@ class Conversation:
             turn.transcribed = True
         onset, latest = turn.began_at if turn else None, self.voice.latest
         objection = self._policy.is_no_turn(text, onset, latest, self.now) if text and latest else None
-        self.timeline.add("transcript_ignored" if objection else "transcript", reason=objection, text=text)
+        if turn:
+            words = "" if objection else text
+            turn.earlier = self._torn_turns.first_half(words, pause_s=turn.pause_s, bot_spoke_s=turn.bot_spoke_s)
+        event, continues = "transcript_ignored" if objection else "transcript", bool(turn and turn.earlier)
+        self.timeline.add(event, reason=objection, text=text, continues=continues or None)
         self._watchdog.speech_heard(False)
         if text and not objection:
             self._watchdog.owe()
@@ -133,6 +140,9 @@ class Conversation:
         if objection != "echo" and not self._caller_audio.is_talking_since(turn):  # else it is not the interruption's
             self.voice.boundary("transcript")
         return objection is None
+
+    def expect(self, answer: Expect | None) -> None:
+        self._expected = answer
 
     def owe_answer(self, owed: bool) -> None:
         self._watchdog.reset()
@@ -166,9 +176,15 @@ class Conversation:
             case "off":
                 return VoicingDetector(settings, self.rate), Policy()
 
+    def _turn_ended(self, turn: Turn) -> None:
+        self.voice.turn_ended()
+        if not turn.transcribed and (turn.interrupted_bot or turn.speech_s >= ANSWERABLE_SPEECH_S):
+            self._watchdog.speech_heard(True)
+
     def _take_keys(self) -> None:
-        if (entry := self._keypad.take_entry(self.now)) is None:
+        if (entry := self._keypad.take_entry(self.now, self._expected.at_least if self._expected else 0)) is None:
             return
+        self._torn_turns.forget()
 
         def deliver(_: str = "") -> None:
             self._backend.keys_entered(entry.removesuffix("#"))

@@ -3,6 +3,7 @@
 import math
 
 PAUSE_S = 2
+PAUSE_BEFORE_MORE_S = 5
 LONGEST_ENTRY = 64
 
 
@@ -15,12 +16,13 @@ class Keypad:
         self.keys += key
         self._last_press = now
 
-    def take_entry(self, now: float) -> str | None:
-        """The keys up to and with a #, or up to a pause."""
+    def take_entry(self, now: float, at_least: int) -> str | None:
+        """The keys up to and with a #, or up to a pause, which is longer while there are too few."""
         if not self.keys:
             return None
         end = self.keys.find("#") + 1
-        if not end and (now - self._last_press >= PAUSE_S or len(self.keys) >= LONGEST_ENTRY):
+        pause_s = PAUSE_S if len(self.keys) >= at_least else PAUSE_BEFORE_MORE_S
+        if not end and (now - self._last_press >= pause_s or len(self.keys) >= LONGEST_ENTRY):
             end = len(self.keys)
         entry, self.keys = self.keys[:end], self.keys[end:]
         return entry or None

@@ -31,6 +31,7 @@ def heard_of(reply: Reply, *, cut: bool) -> dict[str, Any]:
 class ReplyQueue:
     def __init__(self, bot: Bot, rate: int, backend: Backend, timeline: Timeline, clock: Callable[[], float]) -> None:
         self.latest: Reply | None = None  # to have been audible
+        self.began_at = math.inf  # the first reply since the caller's last turn
         self.playout = Playout(rate, self)
         self.gate = StaleGate(bot.barge_in.stale_ms / 1000, timeline)
         self._rate, self._backend, self._timeline, self._clock = rate, backend, timeline, clock
@@ -100,6 +101,9 @@ class ReplyQueue:
     def mark(self, name: str) -> None:
         self.playout.mark(name)
 
+    def turn_ended(self) -> None:
+        self.began_at = math.inf
+
     def boundary(self, kind: str) -> None:
         self.gate.boundary(kind, self._clock())
         if self._nameless not in self.playout.replies:
@@ -143,7 +147,7 @@ class ReplyQueue:
 
     def reply_started(self, reply: Reply) -> None:
         self._settle()
-        self.latest = reply
+        self.latest, self.began_at = reply, min(self.began_at, self._clock())
         self._timeline.add("reply_started", reply=reply.id)
 
     def reply_drained(self, reply: Reply) -> None:

@@ -1,10 +1,12 @@
 """What a dialog is, and all that it can do with a call."""
 
 from collections.abc import AsyncIterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from gateway.actions.interface import Actions
+from gateway.bargein.expectation import Expect
+from gateway.bargein.torn import join_halves
 from gateway.config.schema import Language
 
 
@@ -20,6 +22,17 @@ class Utterance:
     text: str  # empty if the caller spoke but was not understood
     confidence: float = 1  # 0 to 1; from Whisper, less than about 0.2 is a guess
     keys: bool = False  # `text` was pressed, not spoken: 0-9, * and A-D, up to a # or a pause
+    earlier: str = field(default="", compare=False)  # what the caller had said of this turn, if they only paused
+
+    @property
+    def continues(self) -> bool:
+        """The caller went on as the bot began, so this is the rest of the last utterance and answers nothing since."""
+        return bool(self.earlier)
+
+    @property
+    def whole(self) -> str:
+        """The turn from its beginning."""
+        return join_halves(self.earlier, self.text)
 
 
 class DialogCall(Protocol):
@@ -61,8 +74,11 @@ class DialogCall(Protocol):
         from the iterable is raised after what it had produced has been played.
         """
 
-    async def listen(self, timeout_s: float | None = None) -> Utterance | None:
-        """The caller's next words, or None if they have not begun to speak in time. Safe to cancel."""
+    async def listen(self, timeout_s: float | None = None, *, expect: Expect | None = None) -> Utterance | None:
+        """The caller's next words, or None if they have not begun to speak in time. Safe to cancel.
+
+        `expect` says what would be a whole answer. Without it, that is guessed from the bot's last sentence.
+        """
 
     async def transfer(self, to: str | None = None) -> bool:
         """Hands the call to an extension or SIP URI that the bot's `transfer` settings allow; None is its `fallback`.

@@ -7,13 +7,17 @@ async with TextCall(actions) as call:
 """
 
 import asyncio
+import math
 import re
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self, TypeVar
 
 from gateway.actions.interface import Action, Actions, Values
 from gateway.audio.sound import WORD
+from gateway.bargein.expectation import Expect
+from gateway.bargein.torn import TornTurns
 from gateway.config.schema import Language
 from gateway.config.transfer import Transfer
 from gateway.dialog.base import Dialog, Said, Utterance
@@ -23,6 +27,7 @@ from gateway.errors import GatewayError
 T = TypeVar("T")
 
 _QUIET_TURNS = 25  # of the event loop: enough for a dialog to cancel a `listen` that it no longer needs
+_WORD_S = 0.4  # what a word of the bot would take
 
 
 @dataclass
@@ -61,6 +66,8 @@ class TextCall:
         self.transfers_succeed = True
         self.transfers: list[str] = []  # the targets that were tried
         self.pressed = ""  # by the dialog
+        self.expected: Expect | None = None  # by its latest `listen`
+        self._torn_turns = TornTurns(language)
         self._transfer, self._show_signal = transfer or Transfer(), show_signal
         self._greeting, self._show = greeting, show
         self._cut: _Cut | None = None
@@ -96,7 +103,8 @@ class TextCall:
             self._deliver_cut()
         return said
 
-    async def listen(self, timeout_s: float | None = None) -> Utterance | None:
+    async def listen(self, timeout_s: float | None = None, *, expect: Expect | None = None) -> Utterance | None:
+        self.expected = expect
         self._listening += 1
         self._input.judged()
         try:
@@ -208,9 +216,18 @@ class TextCall:
 
     def _utter(self, words: Utterance) -> None:
         if self.outcome is None:
+            words = replace(words, earlier=self._first_half(words))
             self._input.put(words)
             self._input.sounding(False)
             self._note(words)
+
+    def _first_half(self, words: Utterance) -> str:
+        """A caller who lets the bot finish a prompt has ended their turn."""
+        since = takewhile(lambda line: isinstance(line, Said), reversed(self.transcript))
+        replies = [line for line in since if isinstance(line, Said)]
+        pause_s = math.inf if any(said.heard == said.text for said in replies) else 0
+        heard_s = _WORD_S * sum(len(WORD.findall(said.heard)) for said in replies)
+        return self._torn_turns.first_half("" if words.keys else words.text, pause_s=pause_s, bot_spoke_s=heard_s)
 
     def _may_leave(self) -> bool:
         self._input.judged()
@@ -262,6 +279,7 @@ class TextCall:
         self._busy += 1
         if words := self._when_busy:
             self._when_busy = None
+            self._torn_turns.forget()  # the wait stands for a long one
             asyncio.get_running_loop().call_soon(self.speak, words.text, words.confidence)
         try:
             return await work

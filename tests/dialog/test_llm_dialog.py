@@ -159,6 +159,25 @@ async def test_a_correction_before_the_request_leaves_changes_only_the_values(di
     assert (days(service), methods(service)) == (["2027-01-09"], ["POST"])
 
 
+async def test_the_model_sees_a_torn_turn_as_one(dial, model):
+    call = await dial()
+    model.will("Sorry to hear that.", "I will send someone.")
+    call.cut_in("dripping.", after=1)
+    await call.answer("The heating is.")
+    assert model.history[-2:] == [("assistant", "Hello."), ("user", "The heating is dripping.")]
+
+
+async def test_an_action_of_a_torn_turns_first_half_is_taken_back(dial, model, service):
+    call = await dial()
+    model.will(FRIDAY, "Which day is?")
+    call.speak("Friday afternoon")
+    while not call.actions.all():  # noqa: ASYNC110 - the caller goes on before it can leave
+        await asyncio.sleep(0)
+    assert await call.answer("is no good.") == "Which day is?"
+    assert model.history[-2:] == [("assistant", "Hello."), ("user", "Friday afternoon is no good.")]
+    assert (call.fields, methods(service), call.actions.all()[0].status) == ({}, [], "cancelled")
+
+
 async def test_a_correction_while_the_request_is_in_flight(dial, model, service):
     call, service.delay_s = await dial(), 0.3
     model.will(FRIDAY, SATURDAY, "Booked.")

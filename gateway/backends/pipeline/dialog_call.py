@@ -10,6 +10,7 @@ from gateway.backends.base import CallInfo, Line
 from gateway.backends.dialog_ending import DialogEnding
 from gateway.backends.pipeline.speech_input import SpeechInput
 from gateway.backends.pipeline.speech_output import SpeechOutput, close
+from gateway.bargein.expectation import Expect
 from gateway.config.schema import Language
 from gateway.dialog.base import Said, Utterance
 
@@ -55,12 +56,14 @@ class LiveCall:
         self._line.owe_answer(True)
         return replace(said, interrupted=said.interrupted or self._input.has_waiting)
 
-    async def listen(self, timeout_s: float | None = None) -> Utterance | None:
+    async def listen(self, timeout_s: float | None = None, *, expect: Expect | None = None) -> Utterance | None:
+        self._line.expect(expect)
         self._input.judged()
         self._line.owe_answer(False)
         try:
             return await self._input.next(timeout_s)
         finally:
+            self._line.expect(None)
             self._line.owe_answer(True)
 
     async def transfer(self, to: str | None = None) -> bool:

@@ -34,7 +34,7 @@ class SpeechInput(CallerInput[Utterance]):
             text = transcript.text if line.transcript(transcript.text, turn) else ""
             # A bot that was stopped must not stay silent, nor one that had no time to listen.
             if text or turn.interrupted_bot or transcript is UNHEARD:
-                self.put(Utterance(text, transcript.confidence))
+                self.put(Utterance(text, transcript.confidence, earlier=turn.earlier))
             if self._recognizing[0] is oldest:
                 self._recognizing.popleft()
             self._update()

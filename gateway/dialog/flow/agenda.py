@@ -29,6 +29,7 @@ class Run:
     turned_down: list[Values] = field(default_factory=list)  # by the service, or as an offer by the caller
     offers: int = 0  # since the last refusal
     setbacks: int = 0
+    wishes: int = 0  # that the ledger has been given
     pressed: bool = False
     transfer_failed: bool = False
     branched: list[tuple[int, Values]] = field(default_factory=list)

@@ -9,6 +9,8 @@ from gateway.config.flow import FlowDialog
 from gateway.config.schema import Bot, Language
 from gateway.dialog.base import DialogCall, Utterance
 from gateway.dialog.flow.agenda import Agenda, Prompt
+from gateway.dialog.flow.checkpoint import Checkpoint
+from gateway.dialog.flow.expectation import expectation_of
 from gateway.dialog.flow.handover import HandOvers
 from gateway.dialog.flow.interpreter import Interpreter
 from gateway.dialog.flow.planner import Planner
@@ -62,6 +64,8 @@ class _FlowCall:
         self._turn_handler = TurnHandler(agenda, variables, records, self._hand_overs)
         self._question = Prompt("")
         self._told: list[Prompt] = []  # in this turn
+        self._misses = 0  # turns in a row that led nowhere
+        self._checkpoint: Checkpoint | None = None
         self._published: set[str] = set()
         self._greeted = call.greeting is not None and any(mark in call.greeting.text for mark in "?？")
 
@@ -81,7 +85,6 @@ class _FlowCall:
 
     async def _converse(self) -> None:
         agenda, settings = self._agenda, self._settings
-        misses = 0
         for turn in count(1):
             try:
                 await self._speak()
@@ -89,7 +92,9 @@ class _FlowCall:
                     return
                 if not agenda.hand_over:
                     patience = 2 if self._question.phrase == "take_your_time" else 1
-                    words = await self._call.listen(patience * settings.silence_s)
+                    words = await self._call.listen(
+                        patience * settings.silence_s, expect=expectation_of(self._question)
+                    )
                 elif await self._call.transfer(agenda.hand_over.to):
                     return
                 elif not (words := await self._call.listen(0)):  # so it was not the caller who stopped it
@@ -98,22 +103,38 @@ class _FlowCall:
                     continue
             except CutIn as cut_in:
                 words, self._question = cut_in.words, Prompt("one_moment", agenda.active)
-            misses = 0 if await self._react(words) else misses + 1
+            words = self._mend(words)
+            self._misses = 0 if await self._react(words) else self._misses + 1
             self._publish()
             if turn >= settings.max_turns:
                 agenda.ending = agenda.ending or "too_many_turns"
-            elif misses >= settings.attempts and self._hands_over(words):
-                misses = 0
-            elif misses >= settings.attempts:
+            elif self._misses >= settings.attempts and self._hands_over(words):
+                self._misses = 0
+            elif self._misses >= settings.attempts:
                 done = not agenda.active and self._question.phrase in ("anything_else", "goodbye")
                 agenda.ending = "completed" if done else "not_understood" if words else "no_answer"
             if agenda.ending:
                 agenda.notices = [
                     each for each in agenda.notices if each.phrase not in ("still_there", "not_understood")
                 ]
-            if max(turn - settings.max_turns, misses - settings.attempts) >= LAST_WORDS:
+            if max(turn - settings.max_turns, self._misses - settings.attempts) >= LAST_WORDS:
                 await self._call.hang_up(agenda.ending or "completed")
                 return
+
+    def _mend(self, words: Utterance | None) -> Utterance | None:
+        """Makes one turn of a torn one, as the answer to the question that its first half followed."""
+        first = self._checkpoint
+        if words and first and self._interpreter.belongs_to_first_half(words, first.question):
+            if first.can_be_restored:
+                first.restore()
+                self._question, self._told, self._misses = first.question, first.told, first.misses
+                words = Utterance(words.whole, words.confidence)
+            elif first.question.field:  # the task acts without asking, so the whole answer corrects its record
+                self._question = first.question
+                words = Utterance(words.whole, words.confidence)
+        may_be_torn = words and not words.continues and words.confidence >= self._settings.min_confidence
+        self._checkpoint = Checkpoint(self._agenda, self._question, self._told, self._misses) if may_be_torn else None
+        return words
 
     def _hands_over(self, words: Utterance | None) -> bool:
         """Instead of giving up; but not for silence, or for noise during the goodbye."""

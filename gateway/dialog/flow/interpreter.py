@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from gateway.bargein.completion import is_unfinished
 from gateway.config.flow import FlowDialog
 from gateway.config.schema import Language
 from gateway.dialog.base import Utterance
@@ -41,11 +42,14 @@ class ParsedTurn:
         return self.agrees or (polite and not self.answer.changes and not self.answer.stray)
 
 
+def _wants_text(question: Prompt) -> bool:
+    return bool(question.run and question.field and question.run.task.fields[question.field].type == "text")
+
+
 class Interpreter:
     def __init__(self, settings: FlowDialog, language: Language, agenda: Agenda, today: Callable[[], date]) -> None:
         self._settings, self._language, self._agenda, self._today = settings, language, agenda, today
         self._previous = ""
-        self._open_text: tuple[Run, str] | None = None
 
     def interpret(self, words: Utterance, question: Prompt) -> ParsedTurn:
         if words.keys:
@@ -53,8 +57,19 @@ class Interpreter:
         text = words.text.strip() if words.confidence >= self._settings.min_confidence else ""
         return self._about_a_person(text, question) or self._spoken(text, question)
 
+    def belongs_to_first_half(self, words: Utterance, question: Prompt) -> bool:
+        """Not a guess; nor, after a finished sentence, an aside, a correction or a wish for a person."""
+        if not words.continues or words.confidence < self._settings.min_confidence:
+            return False
+        if is_unfinished(words.earlier, self._language):
+            return True
+        meaning = self._understand(words.text, question)
+        is_aside = not (meaning.unknown or meaning.mentions) and (meaning.has(*_COMMANDS, Cue.THANKS) or meaning.agrees)
+        corrects = (meaning.has(Cue.WAIT) and meaning.mentions) or (meaning.continues and not _wants_text(question))
+        return not (is_aside or corrects or self._about_a_person(words.text, question))
+
     def _pressed(self, pressed: str, question: Prompt) -> ParsedTurn:
-        self._previous, self._open_text = "", None
+        self._previous = ""
         if (run := question.run) and question.field:
             return ParsedTurn(Meaning(), run, keys.as_answer(pressed, run, question.field, question, self._today()))
         return ParsedTurn(keys.as_meaning(pressed, question), self._agenda.active, Answer())
@@ -64,13 +79,12 @@ class Interpreter:
         if not (request := find_request(text, self._language, self._settings.person_phrases, terms)):
             return None
         rest = self._understand(request.rest, question)
-        wants_text = question.run and question.field and question.run.task.fields[question.field].type == "text"
         alone = not (rest.unknown or rest.mentions or rest.tasks)
-        if not alone and (wants_text or (request.wanted and not request.explicit)):
+        if not alone and (_wants_text(question) or (request.wanted and not request.explicit)):
             return None
         if request.wanted and any(self._settings.tasks[name].transfer for name in rest.tasks):
             return None  # "someone in sales" is for the task that knows where sales is
-        self._previous, self._open_text = "", None
+        self._previous = ""
         # A refusal is read without its own words, or "I don't want an agent" would cancel the record.
         turn = ParsedTurn(Meaning(), self._agenda.active, Answer()) if request.wanted else self._place(rest, question)
         turn.person = request.wanted
@@ -104,8 +118,7 @@ class Interpreter:
             yield from ((each, Term("task", name)) for each in task.triggers or [task.title or name.replace("_", " ")])
 
     def _free_text(self, text: str, meaning: Meaning, question: Prompt) -> ParsedTurn | None:
-        """Free text takes all that is not plainly something else, and goes on after a pause for breath."""
-        open_text, self._open_text = self._open_text, None
+        """Free text takes all that is not plainly something else."""
         run, name = question.run, question.field
         command = meaning.has(*_COMMANDS) or any(mention.negated for mention in meaning.mentions)
         command |= any(not run or task != run.name for task in meaning.tasks)
@@ -115,12 +128,8 @@ class Interpreter:
             or (meaning.has(Cue.WAIT) and meaning.mentions)
         ):
             return None
-        if open_text and not question.begun and (meaning.unknown or meaning.mentions):
-            run, name = open_text
-            text = f"{run.values.get(name, '')} {text}"
-        elif not (run and name and question.begun and run.task.fields[name].type == "text"):
+        if not (run and name and question.begun and run.task.fields[name].type == "text"):
             return None
-        self._open_text = (run, name)
         return ParsedTurn(Meaning(), run, Answer({name: text.strip(" .。")}, used=True))
 
     def _place(self, meaning: Meaning, question: Prompt) -> ParsedTurn:

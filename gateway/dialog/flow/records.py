@@ -116,6 +116,7 @@ class Records:
         run.queued = action is not None and action.status in _UNDER_WAY
         run.earlier, run.agreed, run.cancelling = run.agreed, values, values is None
         run.pending, run.unsure, run.ask = True, False, None
+        run.wishes += 1
         self._agenda.forget_news(run, "good", "bad")
 
     def _unsent(self, run: Run) -> bool:

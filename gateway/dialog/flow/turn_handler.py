@@ -1,13 +1,13 @@
 """The caller's move: what a turn does to the agenda and the ledger."""
 
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
+from gateway.dialog.flow.expectation import CONSENT
 from gateway.dialog.flow.handover import HandOvers
 from gateway.dialog.flow.interpreter import ParsedTurn
 from gateway.dialog.flow.records import Records
 from gateway.dialog.flow.variables import Variables
 from gateway.dialog.understand import Cue
 
-_CONSENT = ("confirm", "confirm_change", "offer", "try_again", "confirm_cancel")
 _OPEN_ENDED = ("what_to_change", "take_your_time")
 _STAYS = (Cue.WAIT, Cue.BUT, Cue.DOUBT, Cue.REPEAT, Cue.CHANGE, Cue.CANCEL, Cue.BAD)
 
@@ -34,7 +34,7 @@ class TurnHandler:
             return True
         for handler in self._handlers:
             if (progress := await handler(turn, question)) is not None:
-                premature = turn.agrees and question.phrase in _CONSENT and not question.heard
+                premature = turn.agrees and question.phrase in CONSENT and not question.heard
                 if meaning.has(Cue.BYE) and not (meaning.objects or turn.answer.changes or premature):
                     agenda.ending = "completed"
                 return progress
@@ -108,7 +108,7 @@ class TurnHandler:
             return None
         wrong = meaning.has(Cue.BAD) or (meaning.has(Cue.NOT, Cue.CANNOT) and meaning.has(Cue.FINE, Cue.YES))
         wrong &= not meaning.has(Cue.THANKS, Cue.FINISHED)
-        answers = question.phrase in _CONSENT and question.begun
+        answers = question.phrase in CONSENT and question.begun
         interjects = meaning.has(Cue.NO) and not question.begun and not meaning.has(Cue.THANKS, Cue.FINISHED, Cue.BYE)
         if not (meaning.has(Cue.WAIT, Cue.CHANGE) or (wrong and not answers) or interjects):
             return None
@@ -136,7 +136,7 @@ class TurnHandler:
 
     async def _consent(self, turn: ParsedTurn, question: Prompt) -> bool | None:
         run, phrase, meaning = question.run, question.phrase, turn.meaning
-        if not run or phrase not in _CONSENT or meaning.has(Cue.REPEAT):
+        if not run or phrase not in CONSENT or meaning.has(Cue.REPEAT):
             return None
         if meaning.has(Cue.KEEP) and run.agreed is not None:
             run.revert()

@@ -8,6 +8,7 @@ from gateway.actions.interface import Action, Status
 from gateway.config import Bot, LlmDialog
 from gateway.dialog.base import DialogCall, Said, Utterance
 from gateway.dialog.llm import prompting
+from gateway.dialog.llm.checkpoint import Checkpoint
 from gateway.dialog.llm.endpoint import Endpoint
 from gateway.dialog.llm.history import History
 from gateway.dialog.llm.stream import ToolCall
@@ -31,6 +32,7 @@ class Llm:
         self._cut_in = False  # the caller has spoken, so this turn is over
         self._interrupted = self._acted = self._over = False
         self._quiet_s = settings.slow_s
+        self._checkpoint: Checkpoint | None = None
 
     async def run(self, call: DialogCall) -> None:
         self._call, misses = call, 0
@@ -41,9 +43,10 @@ class Llm:
             words = self._words or await call.listen(self._settings.silence_s)
             self._words, self._cut_in, self._quiet_s = None, False, self._settings.slow_s
             self._unreached.clear()
+            before_last, self._checkpoint = self._checkpoint, None
             if words and words.text.strip() and (words.keys or words.confidence >= self._settings.min_confidence):
                 misses = 0
-                self._history.caller(prompting.pressed(words.text) if words.keys else words.text)
+                await self._enter(words, before_last)
                 await self._respond()
             elif not words and self._untold:
                 await self._follow_up()
@@ -59,6 +62,15 @@ class Llm:
                 return
         await call.say(self._phrases.give_up, interruptible=False)
         await call.hang_up("too_many_turns")
+
+    async def _enter(self, words: Utterance, before_last: Checkpoint | None) -> None:
+        """The model sees a torn turn as one, and nothing of what it made of the first half."""
+        if words.continues and before_last and await before_last.restore():
+            self._untold, self._interrupted = before_last.untold, before_last.interrupted
+            words = Utterance(words.whole)
+        if not words.continues:
+            self._checkpoint = Checkpoint(self._call, self._history, set(self._untold), self._interrupted)
+        self._history.caller(prompting.pressed(words.text) if words.keys else words.text)
 
     async def _respond(self) -> None:
         said = await self._converse(asked=True)

@@ -57,6 +57,8 @@ _HOUR = r"(?P<hour>\d\d?)"
 _HALF = r"(?: ?(?P<half>[ap]m))"
 _AT = "(?:(?:at|around|about) )"
 _UM = "(?:(?:um|gegen) )"
+_PAUSE = r"(?:[.,]|\.\.\.) ?"  # as a recogniser writes one between the hour and its minutes
+_MINUTES_AFTER_PAUSE = r"(?P<minutes>0[05]|1[35-9]|[2-5]\d)(?![ ,.:-]*\d)"  # in "10, 11" the second is an hour
 _HOUR_ZH = rf"(?P<hour>{NUMERAL_ZH})点钟?"
 
 PARTS: dict[Language, list[Rule]] = {
@@ -83,6 +85,7 @@ PARTS: dict[Language, list[Rule]] = {
 RULES: dict[Language, list[Rule]] = {
     "en": [
         Rule(rf"{_AT}?{_HOUR}[:. -](?P<minutes>\d\d)(?![ ,.-]*\d){_HALF}?", _time()),
+        Rule(rf"{_AT}?{_HOUR}{_PAUSE}{_MINUTES_AFTER_PAUSE}{_HALF}?", _time()),
         Rule(rf"{_AT}?{_HOUR}(?P<minutes>\d\d)??(?: o ?clock)?{_HALF}", _time()),
         Rule(rf"{_AT}?{_HOUR}(?: o ?clock|(?= in the (?:morning|afternoon|evening)))", _time()),
         Rule(rf"{_AT}{_HOUR}(?P<minutes>[0-5]\d)??(?![:.]\d)", _time()),
@@ -98,6 +101,7 @@ RULES: dict[Language, list[Rule]] = {
     "de": [
         Rule(rf"{_UM}?{_HOUR}[:.](?P<minutes>\d\d)(?: uhr)?", _time()),
         Rule(rf"{_UM}?{_HOUR} ?uhr(?: (?P<minutes>\d\d?))?", _time()),
+        Rule(rf"{_UM}?{_HOUR} ?uhr{_PAUSE}{_MINUTES_AFTER_PAUSE}(?! uhr)", _time()),
         Rule(rf"{_UM}{_HOUR}(?: (?P<minutes>\d\d))?", _time()),
         Rule(rf"{_UM}?(?:(?P<minutes>\d\d?) (?:nach|(?P<to>vor)) )?halb {_HOUR}(?: uhr)?", _time(-30)),
         Rule(rf"{_UM}?(?P<minutes>viertel|\d\d?)(?: minuten)? (?:nach|(?P<to>vor)) {_HOUR}(?: uhr)?", _time()),
@@ -109,6 +113,7 @@ RULES: dict[Language, list[Rule]] = {
     "zh": [
         Rule(r"(?P<hour>\d\d?)[:.](?P<minutes>\d\d)", _time()),
         Rule(rf"(?:中午)?{_HOUR_ZH}(?:(?P<to>差)?(?P<minutes>半|[一三]刻|{NUMERAL_ZH})分?)?", _time()),
+        Rule(rf"{_HOUR_ZH}{_PAUSE}(?P<minutes>半|[一三]刻|{NUMERAL_ZH})分?(?=\W*$)", _time()),
         Rule(rf"(?P<to>差)(?P<minutes>一刻|{NUMERAL_ZH})分?{_HOUR_ZH}", _time()),
         _noon("中午"),
         _vague(rf"{_HOUR_ZH}半?[以之]?[前后]"),
