@@ -1,7 +1,6 @@
 """G.711 by table: one lookup a sample, each way."""
 
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Self
 
 import numpy as np
@@ -29,21 +28,21 @@ class Codec:
         return cls((pcm / 32768).astype(np.float32), nearest.astype(np.uint8), bytes([nearest[0]]) * len(_SILENT_FRAME))
 
     def decode(self, payload: bytes) -> Samples:
-        return self.levels.take(np.frombuffer(payload, _BYTE))
+        return self.levels.take(np.frombuffer(payload, _BYTE), mode="clip")  # which checks no bounds
 
     def encode(self, samples: Samples) -> bytes:
         if samples is _SILENT_FRAME:
             return self.silent_payload
-        halves = np.frombuffer(samples.astype(_FLOAT, copy=False).tobytes(), _HALF)
-        return self.codes.take(halves[1::2]).tobytes()
+        return self._encode_floats(samples.astype(_FLOAT, copy=False).tobytes())
 
     def encode_frames(self, frames: list[Samples]) -> list[bytes]:
         """Several in little more time than one takes."""
-        if len(frames) == 1:
-            return [self.encode(frames[0])]
-        sounding = [samples for samples in frames if samples is not _SILENT_FRAME]
-        read = BytesIO(self.encode(np.concatenate(sounding)) if sounding else b"").read
-        return [self.silent_payload if samples is _SILENT_FRAME else read(len(samples)) for samples in frames]
+        codes = self._encode_floats(b"".join([samples.astype(_FLOAT, copy=False).tobytes() for samples in frames]))
+        end = 0
+        return [codes[end : (end := end + len(samples))] for samples in frames]
+
+    def _encode_floats(self, floats: bytes) -> bytes:
+        return self.codes.take(np.frombuffer(floats, _HALF)[1::2], mode="clip").tobytes()
 
 
 def _mu_law() -> NDArray[np.int64]:

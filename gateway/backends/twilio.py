@@ -14,8 +14,6 @@ from gateway.audio.g711 import PCMU
 from gateway.audio.sound import TELEPHONE_RATE, Audio, Samples
 from gateway.backends.base import KEYS, CallInfo
 
-_SILENT_PAYLOAD = base64.b64encode(PCMU.silent_payload).decode()
-
 
 class BadMessage(ValueError):
     pass
@@ -131,7 +129,7 @@ class ToBot:
         messages = []
         for audio in PCMU.encode_frames(frames):
             at_ms, self._samples_sent = self._samples_sent * 1000 // TELEPHONE_RATE, self._samples_sent + len(audio)
-            payload = _SILENT_PAYLOAD if audio is PCMU.silent_payload else b2a_base64(audio, newline=False).decode()
+            payload = b2a_base64(audio, newline=False).decode()
             # Written out, as there are fifty a second and nothing in them needs escaping.
             messages.append(
                 f'{{"event":"media","sequenceNumber":"{next(self._sequence)}","streamSid":"{self._stream_sid}","media":'

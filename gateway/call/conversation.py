@@ -78,7 +78,8 @@ class Conversation:
     def speak(self) -> Samples:
         """The bot's frame of this tick. It also looks at the time limits."""
         if not self.ending.backend_gone:
-            self._take_keys()
+            if self._keypad.keys:
+                self._take_keys()
             self._watch_backend()
         self.voice.expire()
         if self.ending.planned:

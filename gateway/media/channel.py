@@ -97,8 +97,9 @@ class RtpChannel:
 
     def _exchange_reports(self, now: float) -> None:
         self._poll_rtcp_at = now + RTCP_POLL_S
-        for data, source, arrival in self._sockets.rtcp.read(PACKETS_PER_TICK):
-            self._session.take(data, source, arrival, now, True)
+        if self._sockets.rtcp.has_data:
+            for data, source, arrival in self._sockets.rtcp.read(PACKETS_PER_TICK):
+                self._session.take(data, source, arrival, now, True)
         if now >= self._session.report_due_at:
             self._send_report()
 

@@ -8,6 +8,7 @@ from gateway.audio.sound import Samples
 from gateway.media.resample import Resampler
 
 CLOCK_RATE = 8000  # of every format here: G.722 too, though it samples at 16 kHz (section 4.5.2)
+FRAME_UNITS = CLOCK_RATE // 50  # of the timestamp, in one frame
 SAMPLE_RATES = {"PCMU": 8000, "PCMA": 8000, "G722": 16000}
 
 

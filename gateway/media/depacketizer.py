@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silence
-from gateway.media.codecs import CLOCK_RATE, Decoder
+from gateway.media.codecs import CLOCK_RATE, FRAME_UNITS, Decoder
 from gateway.media.reorder import ReorderBuffer
 from gateway.media.rtp import Packet, distance
 
@@ -55,8 +55,9 @@ class Depacketizer:
             self._decode(ordered, now)
 
     def pull(self, now: float) -> list[Frame]:
-        for ordered in self._reorder.expire(now):
-            self._decode(ordered, now)
+        if self._reorder.early:
+            for ordered in self._reorder.expire(now):
+                self._decode(ordered, now)
         if self._last_arrival == now:
             self._follow_clock(now)
         else:
@@ -91,14 +92,18 @@ class Depacketizer:
         codec = self.codecs.get(packet.payload_type)
         if codec is None or not packet.payload:
             return  # comfort noise, key presses, keep-alives
-        samples, lost = codec.decode(packet.payload), self._reorder.lost
-        start = self._place(packet, len(samples), now)
-        if start != self._position + len(self._pending):
+        samples, lost, last, start = codec.decode(packet.payload), self._reorder.lost, self._last, self._position
+        length = len(samples)
+        follows = last and packet.timestamp == last.timestamp + FRAME_UNITS and packet.ssrc == last.ssrc
+        if follows and length == self._frame and start == self._last_end == self._last_start + length:
+            self._emit(samples, True)
+        else:
+            start = self._place(packet, length, now)
             self._fill_to(start, lost=lost > self._lost_before)
             self._position = start - len(self._pending)  # steps back if silence already stood in for this audio
-        self._append(samples, True)
+            self._append(samples, True)
         self._last, self._last_arrival, self._lost_before = packet, now, lost
-        self._last_start, self._last_end = start, start + len(samples)
+        self._last_start, self._last_end = start, start + length
         self._history.append(samples)
 
     def _place(self, packet: Packet, length: int, now: float) -> int:

@@ -13,11 +13,11 @@ class ReorderBuffer:
         self._ssrc: int | None = None
         self._expected = 0
         self._late = 0
-        self._early: dict[int, tuple[Packet, float]] = {}
+        self.early: dict[int, tuple[Packet, float]] = {}  # they wait for one that is missing
 
     def push(self, packet: Packet, now: float) -> list[Packet]:
         """The packets that are now in order."""
-        if packet.sequence == self._expected & 0xFFFF and packet.ssrc == self._ssrc and not self._early:
+        if packet.sequence == self._expected & 0xFFFF and packet.ssrc == self._ssrc and not self.early:
             self._expected, self._late = self._expected + 1, 0
             return [packet]
         step = distance(self._expected, packet.sequence, 16)
@@ -27,14 +27,14 @@ class ReorderBuffer:
             leftovers = self.expire(now + 2 * WAIT_S)
             self._ssrc, self._expected, self._late, step = packet.ssrc, packet.sequence, 0, 0
         if step >= 0:
-            self._early.setdefault(self._expected + step, (packet, now))
+            self.early.setdefault(self._expected + step, (packet, now))
         return leftovers + self._release()
 
     def expire(self, now: float) -> list[Packet]:
         """Give up on packets that have been missing for too long, and return those behind them."""
         released = []
-        while self._early and any(now - since >= WAIT_S for _, since in self._early.values()):
-            first = min(self._early)
+        while self.early and any(now - since >= WAIT_S for _, since in self.early.values()):
+            first = min(self.early)
             self.lost += first - self._expected
             self._expected = first
             released += self._release()
@@ -42,7 +42,7 @@ class ReorderBuffer:
 
     def _release(self) -> list[Packet]:
         released = []
-        while self._expected in self._early:
-            released.append(self._early.pop(self._expected)[0])
+        while self._expected in self.early:
+            released.append(self.early.pop(self._expected)[0])
             self._expected += 1
         return released

@@ -5,9 +5,8 @@ from math import inf
 
 import numpy as np
 
-from gateway.audio.sound import Audio, Samples, Word, amplitude, frame_size, spread
+from gateway.audio.sound import Audio, Samples, Word, amplitude, frame_size, silence, spread
 
-SAMPLE_BYTES = 4
 KEPT_S = 1  # of audio already sent, to resume from
 LONGEST_REWIND_S = 0.6
 SILENT_PEAK = amplitude(-36)
@@ -34,7 +33,8 @@ class Reply:
         self._words: list[Word] = []
         self._caption = ""
         self._words_are_timed = True
-        self._audio = bytearray()  # grows and shrinks at either end without being copied
+        self._audio = silence(0)  # with room to grow. What is written never changes, so frames are views of it
+        self._first = 0  # the position of its first sample
 
     @property
     def heard_s(self) -> float:
@@ -82,18 +82,21 @@ class Reply:
         end = offset + audio.seconds
         self._words += (Word(text, offset + start, min(offset + stop, end)) for text, start, stop in audio.words)
         self._words_are_timed &= not audio.words_estimated
-        self._audio += audio.samples.astype(np.float32, copy=False).tobytes()
-        self.length += len(audio.samples)
+        if (count := len(audio.samples)) > self._first + len(self._audio) - self.length:
+            self._reallocate(count + max((self.length - self._oldest) // 4, self._rate // 4))
+        self._audio[self.length - self._first :][:count] = audio.samples
+        self.length += count
 
     def peek(self, count: int) -> Samples:
         return self._slice(self.position, self.position + count)
 
     def read(self, count: int) -> Samples:
-        del self._audio[: max(self._furthest - KEPT_S * self._rate - self._oldest, 0) * SAMPLE_BYTES]
-        samples = self.peek(count)
-        self.position += len(samples)
-        if self.position > self._furthest:
-            self._furthest = self.position
+        start, end = self.position, min(self.position + count, self.length)
+        samples, self.position = self._audio[start - self._first : end - self._first], end
+        if end > self._furthest:
+            self._furthest = end
+            if end - self._first > self.length - end + 1.25 * KEPT_S * self._rate:  # most of it is of no more use
+                self._reallocate(0)
         return samples
 
     def was_over_at(self, at_s: float) -> bool:
@@ -105,8 +108,8 @@ class Reply:
 
     def discard(self) -> None:
         self._words, self._caption = self.words, ""
-        self._audio.clear()
-        self.length = self.position = self._furthest
+        self._audio = silence(0)
+        self.length = self.position = self._first = self._furthest
 
     def rewind(self) -> None:
         """Go back to the start of the word that was cut or, where that is unknown, to the last dip in energy."""
@@ -131,11 +134,14 @@ class Reply:
 
     @property
     def _oldest(self) -> int:
-        return self.length - len(self._audio) // SAMPLE_BYTES
+        return max(self._furthest - KEPT_S * self._rate, self._first)
 
     def _slice(self, start: int, end: int) -> Samples:
+        return self._audio[start - self._first : min(end, self.length) - self._first]
+
+    def _reallocate(self, room: int) -> None:
         oldest = self._oldest
-        return np.frombuffer(self._audio[(start - oldest) * SAMPLE_BYTES : (end - oldest) * SAMPLE_BYTES], np.float32)
+        self._audio, self._first = np.concatenate((self._slice(oldest, self.length), silence(room))), oldest
 
 
 def join_words(words: list[Word]) -> str:

@@ -4,13 +4,11 @@ import secrets
 from collections import deque
 
 from gateway.audio.sound import Samples
-from gateway.media.codecs import CLOCK_RATE, Encoder, encoder_for
+from gateway.media.codecs import CLOCK_RATE, FRAME_UNITS, Encoder, encoder_for
 from gateway.media.dtmf import DigitSender
 from gateway.media.route import Route
 from gateway.media.rtcp import SenderInfo, ntp_timestamp
 from gateway.media.rtp import HEADER, PLAIN
-
-UNITS = CLOCK_RATE // 50  # of the timestamp, in one frame
 
 
 class RtpSendStream:
@@ -31,13 +29,13 @@ class RtpSendStream:
     def packet(self, position: int, samples: Samples, route: Route) -> bytes:
         timestamp = self._first_timestamp + position // self._samples_per_unit
         event_type = route.dtmf_payload_type
-        if self.digits.queue and event_type is not None and (event := self.digits.next_packet(timestamp, UNITS)):
+        if self.digits.queue and event_type is not None and (event := self.digits.next_packet(timestamp, FRAME_UNITS)):
             payload_type, (timestamp, payload, marker) = event_type, event
         else:
             if self._encoder is None or self._encoder[0] != route.codec:
                 self._encoder = route.codec, encoder_for(route.codec, self._rate)
             payload_type, payload = route.payload_type, self._encoder[1].encode(samples)
-            marker, self._next_timestamp = timestamp != self._next_timestamp, timestamp + UNITS
+            marker, self._next_timestamp = timestamp != self._next_timestamp, timestamp + FRAME_UNITS
         kind, sequence = marker << 7 | payload_type, self._first_sequence + self._packets
         self._packets += 1
         self._octets += len(payload)

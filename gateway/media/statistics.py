@@ -39,6 +39,21 @@ class ReceptionStatistics:
         return self._highest - self._base + 1
 
     def count(self, packet: Packet, arrival: float, *, audio: bool) -> None:
+        if packet.sequence == (self._highest + 1) & 0xFFFF and packet.ssrc == self.ssrc:
+            self._highest += 1
+        else:
+            self._follow_jump(packet)
+        self.packets += 1
+        self._received += 1
+        if not audio:
+            return  # the packets of a key press all have the timestamp of its start
+        if self._last_timestamp is not None:
+            units = packet.timestamp - self._last_timestamp  # the one packet at which it wraps is left out
+            if (difference := abs((arrival - self._last_arrival) * CLOCK_RATE - units)) < _LARGEST_JITTER:
+                self.jitter += (difference - self.jitter) / 16
+        self._last_timestamp, self._last_arrival = packet.timestamp, arrival
+
+    def _follow_jump(self, packet: Packet) -> None:
         step = distance(self._highest, packet.sequence, 16)
         if packet.ssrc != self.ssrc or not -LARGEST_STEP <= step <= MAX_DROPOUT:
             self._lost_earlier = self.lost
@@ -47,15 +62,6 @@ class ReceptionStatistics:
             self._last_timestamp = None
         elif step > 0:
             self._highest += step
-        self.packets += 1
-        self._received += 1
-        if not audio:
-            return  # the packets of a key press all have the timestamp of its start
-        if self._last_timestamp is not None:
-            units = distance(self._last_timestamp, packet.timestamp, 32)
-            if (difference := abs((arrival - self._last_arrival) * CLOCK_RATE - units)) < _LARGEST_JITTER:
-                self.jitter += (difference - self.jitter) / 16
-        self._last_timestamp, self._last_arrival = packet.timestamp, arrival
 
     def read(self, report: Report, our_ssrc: int, arrival: float) -> None:
         if report.sender_info:

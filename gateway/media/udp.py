@@ -40,17 +40,23 @@ class UdpSocket:
             with suppress(OSError):
                 self._socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
 
+    @property
+    def has_data(self) -> bool:
+        return bool(self._poll.poll(0))
+
     def read(self, most: int) -> list[Datagram]:
         datagrams: list[Datagram] = []
-        while self._poll.poll(0) and len(datagrams) < most:
+        while True:
             try:
                 data, ancillary, _, source = self._socket.recvmsg(LARGEST_DATAGRAM, _ANCILLARY_BYTES)
-            except OSError:  # what was waiting was an ICMP error
+            except OSError:  # nothing was waiting, or only an ICMP error
                 break
             seconds, microseconds = _TIMEVAL.unpack_from(ancillary[0][2]) if ancillary else (time.time(), 0)
             if source != self._source:
                 self._source = Address(source[0].removeprefix(_MAPPED) if "." in source[0] else source[0], source[1])
             datagrams.append((data, self._source, seconds + microseconds / 1e6))
+            if not self._poll.poll(0) or len(datagrams) >= most:
+                break
         return datagrams
 
     def write(self, data: bytes, to: Address) -> bool:

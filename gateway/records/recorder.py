@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import numpy as np
 import structlog
 
 from gateway.audio.sound import Frame, Samples
@@ -39,6 +40,25 @@ class RecordingWriter:
         self.thread.shutdown(wait=False)
 
 
+class _Unwritten:
+    """One channel's frames, joined where they follow each other."""
+
+    def __init__(self, channel: int) -> None:
+        self._channel = channel
+        self._runs: list[tuple[int, list[Samples]]] = []
+        self._end: int | None = None
+
+    def add(self, position: int, samples: Samples) -> None:
+        if position != self._end:
+            self._runs.append((position, []))
+        self._runs[-1][1].append(samples)
+        self._end = position + len(samples)
+
+    def take(self) -> list[Piece]:
+        runs, self._runs, self._end = self._runs, [], None
+        return [Piece(self._channel, position, np.concatenate(frames)) for position, frames in runs]
+
+
 class Recorder:
     """One of a call's taps. What cannot be written becomes silence, so the rest keeps its place."""
 
@@ -51,14 +71,15 @@ class Recorder:
         label = {"call_id": info.id, "bot": info.bot, "caller": info.caller, "started_at": round(call.started_at, 3)}
         self._file = StereoFile(writer.data_dir / self.name, call.rate, label)
         self._call_id, self._rate, self._writer = info.id, call.rate, writer
-        self._pieces: list[Piece] = []
+        self._caller, self._bot = _Unwritten(LEFT), _Unwritten(RIGHT)
         self._flush_at = 0
         self._failing = False
         call.timeline.listeners.append(self._on_event)
 
     def __call__(self, position: int, frames: list[Frame], sent: Samples) -> None:
-        self._pieces += [Piece(LEFT, frame.position, frame.samples.copy()) for frame in frames]
-        self._pieces.append(Piece(RIGHT, position, sent.copy()))
+        for frame in frames:
+            self._caller.add(frame.position, frame.samples)
+        self._bot.add(position, sent)
         if position >= self._flush_at:
             self._flush_at = position + self._rate
             self._flush()
@@ -68,7 +89,7 @@ class Recorder:
             self._flush()
 
     def _flush(self) -> None:
-        pieces, self._pieces = self._pieces, []
+        pieces = self._caller.take() + self._bot.take()
         if self._writer.room.acquire(blocking=False):
             self._writer.thread.submit(self._file.write, pieces).add_done_callback(self._written)
         else:
