@@ -4,6 +4,7 @@
 bots:
   callback:
     greeting: Hello, nobody can take your call right now.
+    turns: {mode: adaptive}
     backend:
       dialog:
         type: python

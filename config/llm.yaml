@@ -4,6 +4,7 @@
 bots:
   assistant:
     greeting: Hello, when shall we come for the installation?
+    turns: {mode: adaptive}
     backend:
       dialog:
         type: llm

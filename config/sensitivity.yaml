@@ -2,6 +2,9 @@
 #   gateway serve --config config/sensitivity.yaml
 #   gateway call sip:explainer@127.0.0.1 --say "Wait a moment" --at 2s
 
+defaults:
+  turns: {mode: adaptive}
+
 bots:
   survey:                       # yes/no questions: answers are short, soft and early
     greeting: Thank you for taking part in our survey. Were you happy with our technician's visit?

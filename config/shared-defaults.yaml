@@ -5,6 +5,7 @@ max_calls: 20
 
 defaults:
   greeting: Hello, how can I help?
+  turns: {mode: adaptive}
   barge_in:
     sensitivity: 0.6
     cooldown_ms: 1500

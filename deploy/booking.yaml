@@ -11,6 +11,7 @@ media:
 data_dir: ${STATE_DIRECTORY:-data}
 
 defaults:
+  turns: {mode: adaptive}
   transfer: {fallback: "200"}
 
 bots:

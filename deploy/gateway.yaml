@@ -11,4 +11,5 @@ default_bot: parrot
 bots:
   parrot:
     greeting: Hello, I am a parrot. Say something and I will repeat it. You can interrupt me at any time.
+    turns: {mode: adaptive}
     transfer: {fallback: "200"}

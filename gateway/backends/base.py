@@ -104,6 +104,11 @@ class Line(Protocol):
 class Backend:
     """Only `run` is mandatory. The plain methods are called on the media clock, and must not block."""
 
+    @property
+    def answers_turns(self) -> bool:
+        """It leaves turn-taking to the gateway, and so has a pausing turn's `words` recognised where they matter."""
+        return False
+
     async def connect(self) -> None:
         """While the call rings, and before `run`. Raising a GatewayError fails the backend once it is answered."""
 
@@ -148,7 +153,7 @@ class Backend:
         """At the end of each tick: the time to write what has gathered in it."""
 
     def turn_may_end(self, turn: Turn) -> None:
-        """The caller is pausing; work that starts now is ready when the turn ends."""
+        """On each tick of a pause; work that starts now is ready when the turn ends."""
 
     def turn_ended(self, turn: Turn) -> None:
         """A whole utterance, for a backend that leaves turn-taking to the gateway."""

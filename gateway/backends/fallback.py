@@ -41,6 +41,10 @@ class Fallback(Backend):
         self._quiet = asyncio.Event()
         self._quiet.set()
 
+    @property
+    def answers_turns(self) -> bool:
+        return self.current.backend.answers_turns
+
     async def connect(self) -> None:
         if await self._fails(self._first.connect()):
             self._switch()

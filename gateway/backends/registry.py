@@ -43,6 +43,7 @@ class BackendFactory(ABC, Generic[S]):
 
     wideband: ClassVar[bool] = False  # it may run a call at 16 kHz, so the prompts are needed at that rate too
     has_dialog: ClassVar[bool] = False  # it runs in the gateway, on the bot's `asr` and `tts`, and connects to nothing
+    answers_turns: ClassVar[bool] = True  # it leaves turn-taking to the gateway
 
     def __init__(self, settings: S, bot: Bot) -> None:
         self.settings, self.bot = settings, bot
@@ -75,6 +76,8 @@ class _PipelineFactory(BackendFactory[PipelineBackend]):
 
 
 class _StreamFactory(BackendFactory[StreamBackend]):
+    answers_turns = False
+
     def make(self, call: CallParts) -> Backend:
         return Stream(self.settings, call.info, call.web)
 
@@ -82,7 +85,7 @@ class _StreamFactory(BackendFactory[StreamBackend]):
 class _OpenAiFactory(BackendFactory[OpenAiRealtime]):
     def make(self, call: CallParts) -> Backend:
         session = partial(OpenAiSession, self.settings, call.web)
-        return Realtime(self.settings, self.bot, call.info, call.actions, session)
+        return Realtime(self.settings, self.bot, call.info, call.actions, session, call.transcriber)
 
 
 class _GeminiFactory(BackendFactory[GeminiLive]):
@@ -90,7 +93,7 @@ class _GeminiFactory(BackendFactory[GeminiLive]):
 
     def make(self, call: CallParts) -> Backend:
         session = partial(GeminiSession, self.settings, call.web)
-        return Realtime(self.settings, self.bot, call.info, call.actions, session)
+        return Realtime(self.settings, self.bot, call.info, call.actions, session, call.transcriber)
 
 
 FACTORIES: dict[type, type[BackendFactory[Any]]] = {

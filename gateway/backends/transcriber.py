@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from contextvars import copy_context
+from functools import partial
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from gateway.bargein.phrases import Phrases
 from gateway.bargein.turns import Turn
 from gateway.speech import Recognizer, Transcript
 from gateway.speech.hosted import Deepgram, DeepgramStream, OpenAiRecognizer, Span
-from gateway.speech.local import LocalRecognizer
+from gateway.speech.local import UNHEARD, LocalRecognizer
 
 Recognition = asyncio.Task[Transcript]
 
@@ -28,6 +29,7 @@ class Transcriber:
     def __init__(self, recognizer: Recognizer) -> None:
         self._recognizer = self._for_verdicts = recognizer
         self._latest: _Attempt | None = None
+        self._anticipated: tuple[Turn, float] | None = None
         self._running: set[Recognition] = set()
         self._context = copy_context()
 
@@ -44,9 +46,11 @@ class Transcriber:
         return self._attempt(turn, self._recognizer)
 
     def anticipate(self, turn: Turn) -> None:
-        """Start on a turn that may go on. Work that has begun cannot be stopped, so this never piles up."""
-        if not self._running:
-            self.transcribe(turn)
+        """On each tick of a pause: starts on a turn that may go on, and gives it its `words`."""
+        pause = (turn, turn.last_speech_at)
+        if pause != self._anticipated and (turn.needs_words or self._may_start_early(turn)):
+            self._anticipated = pause
+            self.transcribe(turn).add_done_callback(partial(_note_words, *pause))
 
     def words_for_verdict(self, turn: Turn, phrases: Phrases) -> Recognition:
         """A rough look lets the bot resume sooner. Words that would interrupt it get a proper one."""
@@ -62,6 +66,10 @@ class Transcriber:
     async def close(self) -> None:
         for recognition in self._running:
             recognition.cancel()
+
+    def _may_start_early(self, turn: Turn) -> bool:
+        """Work that has begun cannot be stopped, so it must never pile up."""
+        return not self._running
 
     def _attempt(self, turn: Turn, recognizer: Recognizer) -> Recognition:
         if self._latest and self._latest.turn is turn:
@@ -83,6 +91,13 @@ class Transcriber:
             recognition.exception()  # nobody may want this result any more, and that is no error
 
 
+def _note_words(turn: Turn, last_speech_at: float, recognition: Recognition) -> None:
+    """After a failure, silence ends the turn; whoever needs its transcript then gets the error."""
+    if turn.last_speech_at == last_speech_at:
+        transcript = UNHEARD if recognition.cancelled() or recognition.exception() else recognition.result()
+        turn.words, turn.confidence = transcript.text, transcript.confidence
+
+
 class _Local(Transcriber):
     """For workers that all calls share: verdicts go first, and what may prove needless never queues."""
 
@@ -90,9 +105,8 @@ class _Local(Transcriber):
         super().__init__(recognizer)
         self._engine, self._for_verdicts = recognizer, recognizer.overtaking
 
-    def anticipate(self, turn: Turn) -> None:
-        if not self._engine.busy:
-            super().anticipate(turn)
+    def _may_start_early(self, turn: Turn) -> bool:
+        return not self._engine.busy and super()._may_start_early(turn)
 
 
 class _Requesting(Transcriber):
@@ -106,9 +120,8 @@ class _Requesting(Transcriber):
         await super().connect()
         await self._engine.connect()
 
-    def anticipate(self, turn: Turn) -> None:
-        if self._engine.settings.anticipate:
-            super().anticipate(turn)
+    def _may_start_early(self, turn: Turn) -> bool:
+        return self._engine.settings.anticipate and super()._may_start_early(turn)
 
     def words_for_verdict(self, turn: Turn, phrases: Phrases) -> Recognition:
         return self.transcribe(turn)
@@ -136,8 +149,10 @@ class _Streaming(Transcriber):
         self._stream.want(span, span.seconds - turn.silent_frames * FRAME_S)
         return self._start(self._stream.words(span))
 
-    def anticipate(self, turn: Turn) -> None:
-        """Endpointing does that. Forcing it at each pause would cut sentences and numbers apart."""
+    def _may_start_early(self, turn: Turn) -> bool:
+        """Once endpointing has settled the words. Forcing it at each pause would cut sentences and numbers apart."""
+        span = self._catch_up(turn)
+        return span.is_settled(span.seconds - turn.silent_frames * FRAME_S)
 
     def words_for_verdict(self, turn: Turn, phrases: Phrases) -> Recognition:
         return self.transcribe(turn)

@@ -12,7 +12,7 @@ from gateway.bargein.grammar import GRAMMARS, Grammar
 from gateway.config.schema import Language
 
 LAST_CHARACTERS = 300  # this runs on the media clock, and only the end matters
-SENTENCE_WORDS = 3  # recognisers often leave the full stop off fewer
+GUESS = 0.55  # a recogniser is less sure of a phrase that breaks off, and invents an ending for it
 
 _SENTENCE_END = re.compile(r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\b[ap])[.?!](?= )|。")
 _TRAILING_MARKS = " .,…-–—。，、?？!！"
@@ -24,32 +24,22 @@ class Completion(StrEnum):
     ANSWER = "complete_answer"
     SENTENCE = "finished_sentence"
     MAY_GO_ON = "may_go_on"
-    OPENING = "opening_only"
+    INTRODUCTION = "introduction"
     UNFINISHED = "unfinished_phrase"
     FILLER = "filler"
     TOO_FEW_DIGITS = "too_few_digits"
 
 
 @lru_cache(1024)  # it is asked on each frame of a pause
-def completion_of(text: str, language: Language, expect: Expect) -> Completion:
-    grammar, text = GRAMMARS[language], unicodedata.normalize("NFKC", text[-LAST_CHARACTERS:]).strip()
-    words, sentence = _plain(text), _last_sentence(text)
-    if _is_whole_answer(words, grammar, expect) and not text.endswith((",", "...")):
+def completion_of(text: str, language: Language, expect: Expect, confidence: float = 1) -> Completion:
+    grammar, text = GRAMMARS[language], _end_of(text)
+    if _is_whole_answer(_plain(text), grammar, expect) and not text.endswith((",", "...")):
         return Completion.ANSWER
     if (by_number := _of_final_number(text, language, expect)) is not None:
         return by_number
-    if grammar.filler.search(sentence):
-        return Completion.FILLER
-    if not grammar.closed.search(sentence):
-        if grammar.unfinished.search(sentence):
-            return Completion.UNFINISHED
-        if grammar.doubtful.search(sentence):
-            return Completion.MAY_GO_ON
-    if expect.kind == "anything" and grammar.opening.fullmatch(" . ".join(_sentences(text))):
-        return Completion.OPENING
-    if text.endswith(("...", "-", "–", "—")):
-        return Completion.UNFINISHED
-    return Completion.MAY_GO_ON if _lacks_full_stop(text, sentence) else Completion.SENTENCE
+    if (by_ending := _of_ending(text, grammar)) is not None:
+        return by_ending
+    return _of_open_answer(text, grammar, confidence) if expect.kind == "anything" else Completion.SENTENCE
 
 
 def is_unfinished(text: str, language: Language) -> bool:
@@ -62,19 +52,19 @@ def as_first_half(text: str, language: Language) -> str:
 
 
 @lru_cache(1024)
-def expectation_after(reply: str, language: Language) -> Expect:
+def expectation_after(reply: str | None, language: Language) -> Expect:
     """What the bot's own last words ask for, where no dialog says so."""
-    grammar, reply = GRAMMARS[language], unicodedata.normalize("NFKC", reply[-LAST_CHARACTERS:]).strip()
+    if reply is None:  # before the bot has spoken, "Hello?" is a whole turn
+        return Expect.text()
+    grammar, reply = GRAMMARS[language], _end_of(reply)
     question = _last_sentence(reply)
-    if not question or grammar.asks_for_name.search(question):  # before the bot has spoken, "Hello?" is a whole turn
+    if reply.endswith("?") and not grammar.asks_openly.search(question):
+        return Expect.yes_no()
+    if grammar.asks_for_name.search(question):
         return Expect.text()
     if grammar.asks_for_digits.search(question):
         return Expect.digits()
-    if grammar.asks_for_number.search(question):
-        return Expect.number()
-    last_clause = _plain(reply.rpartition(",")[2])
-    is_closed = any(map(grammar.asks_yes_or_no.search, (question, last_clause))) and reply.endswith("?")
-    return Expect.yes_no() if is_closed else Expect()
+    return Expect.number() if grammar.asks_for_number.search(question) else Expect()
 
 
 def _is_whole_answer(words: str, grammar: Grammar, expect: Expect) -> bool:
@@ -84,6 +74,32 @@ def _is_whole_answer(words: str, grammar: Grammar, expect: Expect) -> bool:
         return False
     said, options = _bare(words, grammar), {_bare(_plain(option), grammar) for option in expect.options}
     return [option for option in options if option.startswith(said)] == [said]  # "fibre" may become "fibre plus"
+
+
+def _of_ending(text: str, grammar: Grammar) -> Completion | None:
+    """None if the last sentence is finished. Its last word says more than its punctuation, which is a guess."""
+    sentence = _last_sentence(text)
+    if grammar.filler.search(sentence):
+        return Completion.FILLER
+    is_closed = grammar.closed.search(sentence)
+    if text.endswith(("...", "-", "–", "—")) or (grammar.unfinished.search(sentence) and not is_closed):
+        return Completion.UNFINISHED
+    # Capitals show that the recogniser punctuates. It may still leave a single word bare.
+    lacks_full_stop = text[-1:].isalpha() and " " in text and text != text.lower()
+    if text.endswith((",", "、")) or (not is_closed and (lacks_full_stop or grammar.doubtful.search(sentence))):
+        return Completion.MAY_GO_ON
+    return None
+
+
+def _of_open_answer(text: str, grammar: Grammar, confidence: float) -> Completion:
+    """A caller who may say anything leads up to it, and hands the turn over with a courtesy."""
+    sentences = _sentences(text) or [""]
+    if grammar.opening.fullmatch(" . ".join(sentences)):
+        return Completion.INTRODUCTION if any(map(grammar.introduction.search, sentences)) else Completion.MAY_GO_ON
+    last = sentences[-1]
+    introduces = grammar.opening.fullmatch(last) and grammar.introduction.search(last)
+    is_guess = confidence < GUESS and not grammar.closing.search(last)
+    return Completion.MAY_GO_ON if introduces or is_guess else Completion.SENTENCE
 
 
 def _of_final_number(text: str, language: Language, expect: Expect) -> Completion | None:
@@ -110,10 +126,9 @@ def _with_numerals(text: str, language: Language) -> str:
     return text if language == "zh" else str(alpha2digit(text, language, 0))
 
 
-def _lacks_full_stop(text: str, sentence: str) -> bool:
-    """Only of a recogniser that punctuates, which shows in its capitals."""
-    is_long = len(sentence.split()) >= SENTENCE_WORDS
-    return text.endswith((",", "、")) or (text[-1:].isalpha() and is_long and text != text.lower())
+def _end_of(text: str) -> str:
+    """With ASCII for Chinese commas and question marks, and without what a plug-in's text may have that is no UTF-8."""
+    return unicodedata.normalize("NFKC", text[-LAST_CHARACTERS:].encode(errors="ignore").decode()).strip()
 
 
 def _sentences(text: str) -> list[str]:

@@ -18,13 +18,15 @@ class Grammar:
     unfinished: Pattern  # in a word that needs another after it
     doubtful: Pattern  # in one that often has another after it
     closed: Pattern  # in one of those, where it does end a sentence
+    closing: Pattern  # in a courtesy that hands the turn over
     # All that the caller has said:
     opening: Pattern  # greetings and introductions, with " . " between sentences
+    introduction: Pattern  # an opening that has one
     yes_or_no: Pattern
     politeness: Pattern  # around an option
     numerals: tuple[tuple[str, str], ...]  # replacements that let digits be counted
     # The bot's last sentence:
-    asks_yes_or_no: Pattern
+    asks_openly: Pattern  # any other question is answered by yes or no
     asks_for_name: Pattern
     asks_for_digits: Pattern
     asks_for_number: Pattern
@@ -68,7 +70,7 @@ ENGLISH = Grammar(
     doubtful=_ends(f"""
         in|on|by|about|after|before|around|under|since|like|his|any|some|another|next|last|new
         so|well|also|just|actually|maybe|when|while|which|where|that is|this is
-        {_EN_AUXILIARY}|{_EN_NEGATED}|be|been|get|got|need|want|make
+        {_EN_AUXILIARY}|{_EN_NEGATED}|be|been|(?:my|your|the) name|get|got|need|want|make
         {_EN_AUXILIARY} (?:that|this|it|there)|(?:and|but|if|when|so) (?:you|it|that|then)
     """),
     closed=_ends(f"""
@@ -78,10 +80,15 @@ ENGLISH = Grammar(
         (?:log|logged|sign|signed|check|come|it|them|me) (?:in|on)|love to
         \\d ?am|(?:do|did|have|had) (?:that|this|it)|(?:option|plan|letter|type) a|(?:so|neither) (?:do|am) i
     """),
+    closing=_ends("""
+        please|thanks?(?: you)?(?: (?:very|so) much| a lot)?|(?:good)?bye|you too|(?:good|great|nice) (?:day|one)
+        ^no|(?:that's|that (?:is|was)|that(?:'ll| will| would) be) (?:all|it|everything)(?: for (?:now|today))?
+    """),
     opening=_only(rf"""
         hello|hi|hey|good (?:morning|afternoon|evening)|there|oh|um|uh|well|so|yes|yeah|okay|ok|all right|alright
-        (?:my name is|my name's|this is(?! {_EN_NO_NAME}))(?: [^\s.]+){{1,5}}?(?= \.|$| my name)
+        (?:my name is|my name's|(?<=. )this is(?! {_EN_NO_NAME}))(?: [^\s.]+){{1,5}}?(?= \.|$| my name)
     """),
+    introduction=_has("name|this is"),
     yes_or_no=_only(f"""
         yes|yeah|yep|yup|sure|correct|exactly|absolutely|of course|okay|ok|all right|alright|right|fine|go ahead
         that(?:'s| is) (?:right|correct|fine|all)|no|nope|please|thanks|thank you
@@ -95,10 +102,10 @@ ENGLISH = Grammar(
         (rf"({_EN_DIGIT},?) (?:oh|o)\b", r"\1 zero"),
         (r"\b(this|that|which|other|another|new|first|second|last|good|no) one\b", r"\1 thing"),
     ),
-    asks_yes_or_no=re.compile(
-        rf"^(?:and |so )?{_EN_AUXILIARY} (?!you (?:please )?(?:tell|give|say|spell|repeat|describe)\b)(?!.* or )"
-        r"|\b(?:right|correct|okay)$"
-    ),
+    asks_openly=_has("""
+        what|what's|which|who|who's|when|where|why|how|or|else|anything|help|tell|give|say|spell|repeat|describe
+        i (?:have|get|take)|^(?:and )?your
+    """),
     asks_for_name=_has("names?|who|address"),
     asks_for_digits=_has("(?:phone|account|card|order|customer|reference|your) number|digits|pin|(?:zip |post ?)?code"),
     asks_for_number=_has("how (?:many|much|old)"),
@@ -120,20 +127,22 @@ GERMAN = Grammar(
         ist|sind|halb|viertel|nächste[nr]?|(?:können|könnten|würden|haben) sie(?: mir)?|(?:kann|könnte) ich
     """),
     closed=_ends("bis dann|na dann|(?:ordnung|richtig|alles|gut|möglich|recht) ist|(?:stimme|sage) (?:\\S+ )*zu"),
+    closing=_ends("bitte|danke(?: ?schön| sehr)?|dank|tschüss|wiederhören|schönen tag(?: noch)?|^nein|alles|das war's"),
     opening=_only(r"""
         hallo|guten (?:tag|morgen|abend)|grüss gott|moin|servus|also|äh|ähm|ja|okay|ok
         (?:mein name ist|ich heisse|hier (?:ist|spricht))(?: [^\s.]+){1,4}?(?= \.|$)
     """),
+    introduction=_has("name|heisse|hier"),
     yes_or_no=_only("""
         ja|jawohl|genau|richtig|korrekt|(?:das )?(?:stimmt|passt)|natürlich|klar|gerne?|okay|ok|in ordnung
         einverstanden|nein|nee|bitte|danke
     """),
     politeness=_has("bitte|danke|gerne?|der|die|das|den|ein|eine|einen|äh|ähm"),
     numerals=((r"\bzwo\b", "zwei"), (r"\b(ein|eine)\b(?! ?(?:und|hundert|tausend))", r"\1n")),
-    asks_yes_or_no=re.compile(
-        r"^(?:und )?(?:ist|sind|war|soll|sollen|darf|kann|möchten|wollen|haben|brauchen|passt|stimmt|geht) (?!.* oder )"
-        r"|\b(?:richtig|korrekt|einverstanden)$"
-    ),
+    asks_openly=_has(r"""
+        was|wer|wem|wann|wo|wo(?:r?(?:hin|her|um|mit|bei|für))|warum|wie|welche\w?|oder|sonst|etwas
+        helfen|sagen|nennen|wiederholen|^(?:und )?ihre?
+    """),
     asks_for_name=_has("namen?|heissen|wem|wer|adresse|anschrift"),
     asks_for_digits=_has(r"\w*nummer|ziffern|pin|postleitzahl|\w*code"),
     asks_for_number=_has("wie (?:viele?|alt)"),
@@ -149,17 +158,23 @@ MANDARIN = Grammar(
     """),
     doubtful=_ends("^我[们們]?|(?<![现現])在|到|[这這那一][个個]|我[们們]?的|第|下[个個]|大概|可能"),
     closed=_ends("^(?:[对對嗯]|是)*是|不是|是不是|(?:收|知|听|聽|找|看|做|得|不)到|不在|是我的|不(?:想要?|需?要)"),
+    closing=_ends("[谢謝][谢謝][你您]?|再[见見]|拜拜|[吗嗎呢吧]|[没沒]有?了|不用了|就[这這][些样樣]"),
     opening=_only("""
         喂|[你您]好|[早晚]上好|[上下]午好|那[个個]|嗯|呃|是[这這][样樣]的?
         我(?:叫|姓|的名字[是叫])[一-鿿]{1,3}(?= \\.|$)
     """),
+    introduction=_has("我"),
     yes_or_no=_only("""
         不(?:是|[对對]|用|需?要|行|可以)[的了]?|[没沒](?:有|[错錯]|[问問][题題])了?|是的?|[对對]的?|好的?|可以|行|需?要|有
         [确確][认認定]|[谢謝][谢謝]|嗯|啊|吧
     """),
     politeness=_has("^我(?:要|想要|[选選])|[谢謝][谢謝]|吧$"),
-    numerals=(("[一二两兩三四五六七八九]?十[一二三四五六七八九]?", "10"), ("[零〇幺一二两兩三四五六七八九]", "1")),
-    asks_yes_or_no=re.compile("[吗嗎]$|(.)不\\1|是否|有[没沒]有"),
+    numerals=(  # only their count matters
+        ("(?<=[周週期拜]).", "日"),  # a weekday is no number
+        ("[一二两兩三四五六七八九]?十[一二三四五六七八九]?", "10"),
+        ("[零〇幺一二两兩三四五六七八九]", "1"),
+    ),
+    asks_openly=_has("什[么麼]|多少|[贵貴]姓|哪|怎|[几幾]|[还還][是有]|其他|[别別]的|呢|告[诉訴]"),
     asks_for_name=_has("名字|姓名|[贵貴]姓|[称稱]呼|哪位|地址"),
     asks_for_digits=_has("[号號][码碼]|[账帳卡单單编編][号號]|手[机機][号號]|密[码碼]|[验驗][证證][码碼]|[邮郵][编編]"),
     asks_for_number=_has("多少|[几幾][个個位]"),

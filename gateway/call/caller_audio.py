@@ -1,9 +1,11 @@
 """The caller's side of a call: what the backend gets to hear, as a stream and as turns."""
 
 from collections import deque
+from collections.abc import Callable
 
 from gateway.audio.sound import FRAME_S, Samples, frame_size, silent_frame
 from gateway.backends.base import Backend
+from gateway.bargein.expectation import Expect
 from gateway.bargein.policy import Sound
 from gateway.bargein.turns import FEWEST_SPEECH_FRAMES, Turn, TurnDetector
 from gateway.config.schema import Bot
@@ -18,9 +20,11 @@ TRANSCRIPT_LAG_S = 3  # the longest that a transcript is expected to trail its s
 
 
 class CallerAudioGate:
-    def __init__(self, bot: Bot, rate: int, backend: Backend, timeline: Timeline) -> None:
+    def __init__(
+        self, bot: Bot, rate: int, backend: Backend, timeline: Timeline, expected: Callable[[], Expect | None]
+    ) -> None:
         self._backend, self._timeline = backend, timeline
-        self._turns = TurnDetector(bot.turns, rate)
+        self._turns = TurnDetector(bot.turns, bot.language, rate, expected)
         self._recent: deque[Turn] = deque(maxlen=8)
         self._held: deque[tuple[float, Samples]] = deque(maxlen=HELD_FRAMES)
         self.sounding = False
@@ -38,6 +42,8 @@ class CallerAudioGate:
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
         turn, (_, samples) = self._turns.open, self._latest
+        if turn and turn.accepted and turn.silent_frames >= LULL_FRAMES and turn.speech_frames >= FEWEST_SPEECH_FRAMES:
+            self._backend.turn_may_end(turn)
         if screened and not (turn and turn.accepted and turn.silent_frames <= TRAILING_FRAMES):
             self._held.append(self._latest)
             self._backend.hear(self._silence)
@@ -47,8 +53,6 @@ class CallerAudioGate:
                 self._backend.hear(onset)
         self._backend.hear(samples)
         self._held.clear()
-        if turn and turn.silent_frames >= LULL_FRAMES and turn.speech_frames >= FEWEST_SPEECH_FRAMES:
-            self._backend.turn_may_end(turn)
 
     def accept(self) -> None:
         """The open turn is meant for the bot: catch the backend up from its onset."""
@@ -71,14 +75,18 @@ class CallerAudioGate:
 
     def end_turn_if_over(self, bot_began_at: float) -> Turn | None:
         """Returns the turn if it went to the backend. `bot_began_at` is the bot's first sound since the last one."""
-        turn = self._turns.close() if self._turns.open and self._turns.turn_is_over else None
+        reason = self._turns.open and self._turns.reason_to_end(self._turns.open)
+        turn = self._turns.close(reason) if reason else None
         if turn is None or not turn.accepted:
             return None
         if self._recent:
             turn.pause_s = turn.began_at - self._recent[-1].last_speech_at
             turn.bot_spoke_s = max(turn.began_at - bot_began_at, 0)
         self._recent.append(turn)
-        self._timeline.add("turn_ended", began_at=turn.began_at, last_speech_at=turn.last_speech_at)
+        evidence = {"began_at": turn.began_at, "last_speech_at": turn.last_speech_at}
+        self._timeline.add(
+            "turn_ended", reason=reason, silence_ms=round(turn.silent_frames * FRAME_S * 1000), **evidence
+        )
         self._backend.turn_ended(turn)
         return turn
 

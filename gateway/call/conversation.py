@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from gateway.audio.sound import Samples
+from gateway.audio.sound import Samples, silent_frame
 from gateway.backends.base import KEYS, Backend
 from gateway.bargein.adaptive import AdaptivePolicy
 from gateway.bargein.classic import ClassicPolicy, VoicingDetector
+from gateway.bargein.completion import expectation_after
 from gateway.bargein.detector import SpeechDetector
 from gateway.bargein.expectation import Expect
-from gateway.bargein.policy import Action, Decision, Detector, Policy
+from gateway.bargein.policy import Action, Decision, Detector, Policy, Sound
 from gateway.bargein.torn import TornTurns
-from gateway.bargein.turns import Turn
+from gateway.bargein.turns import MAX_TALK, Turn
 from gateway.call.caller_audio import CallerAudioGate
 from gateway.call.ending import CallEnding
 from gateway.call.keypad import Keypad
@@ -25,6 +26,8 @@ from gateway.errors import GatewayError
 from gateway.timeline import Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
+SPEAKING_UP_S = 15  # the longest that a caller who never pauses goes unheard, so that the bot can answer
+BETWEEN_REPLIES_S = 0.5
 
 
 class Conversation:
@@ -45,11 +48,12 @@ class Conversation:
         self._bot, self._backend, self.playout = bot, backend, self.voice.playout
         self._ask_words = ask_words
         self._detector, self._policy = self._barge_in_for(bot)
-        self._caller_audio = CallerAudioGate(bot, rate, backend, timeline)
+        self._caller_audio = CallerAudioGate(bot, rate, backend, timeline, self._expected_answer)
         self._watchdog = Watchdog(bot.response_timeout_s)
         self._keypad = Keypad()
         self._torn_turns = TornTurns(bot.language)
         self._expected: Expect | None = None
+        self._speaking_up_since: float | None = None
         self.away = False
         self.keys_to_send = ""
         if prompts.greeting:
@@ -63,6 +67,8 @@ class Conversation:
             return
         caller, policy = self._caller_audio, self._policy
         sound = self._detector.judge(frame)
+        if self._speaking_up_since is not None and self._is_speaking_up(self._speaking_up_since):
+            sound = Sound(silent_frame(len(sound.samples)), -100, False)
         caller.hear(sound, self.now)
         if decision := policy.hear(sound, self.playout.current, self.now):
             self._act(decision)
@@ -177,8 +183,26 @@ class Conversation:
             case "off":
                 return VoicingDetector(settings, self.rate), Policy()
 
+    def _expected_answer(self) -> Expect | None:
+        """In `fixed` mode the words only matter where a dialog waits for so many digits."""
+        if not self._backend.answers_turns:
+            return None
+        if self._bot.turns.mode == "fixed":
+            return self._expected if self._expected and self._expected.at_least else None
+        latest = self.voice.latest
+        return self._expected or expectation_after(latest.heard_text if latest else None, self._bot.language)
+
+    def _is_speaking_up(self, since: float) -> bool:
+        last_sound_at = self.voice.latest.last_played_at if self.voice.latest else since
+        has_answered = since < last_sound_at < self.now - BETWEEN_REPLIES_S and not self.playout.replies
+        if has_answered or self.now - since > SPEAKING_UP_S:
+            self._speaking_up_since = None
+        return self._speaking_up_since is not None
+
     def _turn_ended(self, turn: Turn) -> None:
         self.voice.turn_ended()
+        if turn.ended_by == MAX_TALK and self._backend.answers_turns:
+            self._speaking_up_since = self.now
         if not turn.transcribed and (turn.interrupted_bot or turn.speech_s >= ANSWERABLE_SPEECH_S):
             self._watchdog.speech_heard(True)
 

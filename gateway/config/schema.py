@@ -98,8 +98,14 @@ class BargeIn(Section):
 
 
 class Turns(Section):
+    mode: Literal["fixed", "adaptive"] = Field(
+        "fixed", description="`adaptive` ends a turn by what was said and asked, and `fixed` by silence alone."
+    )
     end_silence_ms: int = Field(600, ge=100, description="Silence that ends the caller's turn.")
+    min_silence_ms: int = Field(250, ge=100, description="In `adaptive` mode, the silence after a complete answer.")
+    max_silence_ms: int = Field(2500, ge=100, description="The silence after an unfinished phrase or too few digits.")
     max_utterance_s: float = Field(20, ge=1, le=28, description="A longer turn is cut here and goes on as a new one.")
+    max_talk_s: float = Field(50, ge=1, description="After this much talk without a pause, the bot speaks up at a cut.")
 
 
 class WhisperAsr(Section):

@@ -13,6 +13,8 @@ bots:
     barge_in:
       mode: adaptive            # or classic (fixed rules); off lets every reply play to its end
       sensitivity: 0.5          # 0 to 1; more stops sooner, and for quieter speech
+    turns:
+      mode: adaptive            # waits for a caller who has not finished; fixed goes by silence alone
     backend:
       type: pipeline            # speech recognition, a dialog and speech synthesis, all on this host
       dialog: {type: parrot}    # repeats what it heard

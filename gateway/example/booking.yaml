@@ -1,6 +1,8 @@
 # An installation-booking bot in English, German and Mandarin. docs/flows.md explains the keys.
 
 defaults:
+  turns: {mode: adaptive}
+
   actions:
     book:
       description: Book the installation visit.

@@ -110,7 +110,9 @@ class ReadyBot:
         return Candidate(self.settings.backends[key].type, backend, transcriber)
 
     def _recognizes(self, key: str) -> bool:
-        return self.factories[key].has_dialog or self.settings.barge_in.verdict == "local_asr"
+        factory, settings = self.factories[key], self.settings
+        ends_turns_by_words = factory.answers_turns and settings.turns.mode == "adaptive"
+        return factory.has_dialog or ends_turns_by_words or settings.barge_in.verdict == "local_asr"
 
     async def _render_again(self) -> None:
         with suppress(LinkError):  # the start has logged it

@@ -6,7 +6,9 @@ from pytest import approx
 
 from gateway.audio.sound import dbfs
 from gateway.backends.base import CallInfo
+from gateway.backends.transcriber import Transcriber
 from gateway.call.transcript import transcript
+from gateway.speech import Transcript
 from tests.conformance.peers import NEW, OLD, Speech, until
 from tests.support.sounds import bot_says, caller_says
 
@@ -23,6 +25,21 @@ async def test_the_model_greets_first_and_knows_the_call(connect, peer):
         assert fact in told
     assert "sage" in str(peer.received[0])
     assert call.seconds(NEW) == approx(1, abs=0.05)
+
+
+async def test_in_adaptive_mode_the_model_is_not_asked_in_mid_phrase(connect, peer):
+    class Recognizer:
+        text = "I would like to book a"
+
+        async def transcribe(self, audio):
+            return Transcript(self.text, 1, 0)
+
+    call = await connect(turns={"mode": "adaptive"}, transcriber=Transcriber(recognizer := Recognizer()))
+    await call.wait(call.begin_saying(recognizer.text) + 1.2)
+    assert peer.requests.empty()
+    recognizer.text += " table for tonight."
+    await call.ask("table for tonight.")
+    assert [event["reason"] for event in call.events("turn_ended")] == ["finished_sentence"]
 
 
 @pytest.mark.slow

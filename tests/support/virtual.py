@@ -89,10 +89,12 @@ class Ticker:
 class VirtualCall:
     """`words` are what the recogniser will answer, in turn, 300 ms after it is asked. None means that there is none."""
 
-    def __init__(self, greeting=None, *, words=None, echo=None, loss=0, suppress_silence=False, **settings):
+    def __init__(
+        self, greeting=None, *, words=None, echo=None, loss=0, suppress_silence=False, backend=None, **settings
+    ):
         self.ticks = 0
         self.echo, self.loss, self.suppress_silence, self.words = echo, loss, suppress_silence, words
-        self.backend = NoteTaker()
+        self.backend = backend or NoteTaker()
         self.timeline = Timeline(lambda: self.now)
         prompts = Prompts(greeting, tone(APOLOGY_HZ, 1))
         ask_words = None if words is None else self._ask_words

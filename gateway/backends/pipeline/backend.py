@@ -36,6 +36,10 @@ class Pipeline(Backend):
         self._ending = DialogEnding(self._input)
         self._dialog_started = False
 
+    @property
+    def answers_turns(self) -> bool:
+        return True
+
     async def connect(self) -> None:
         await self._output.connect()
 

@@ -12,6 +12,7 @@ from gateway.backends.realtime.scheduler import ResponseScheduler
 from gateway.backends.realtime.session import Session, SessionConfig, SessionEvents, SessionMaker
 from gateway.backends.realtime.state import SessionState
 from gateway.backends.realtime.tools import ToolExecutor, first_completed
+from gateway.backends.transcriber import Transcriber
 from gateway.bargein.turns import Turn
 from gateway.config import realtime
 from gateway.config.schema import Bot
@@ -22,8 +23,15 @@ from gateway.media.reply import Reply
 
 class Realtime(Backend):
     def __init__(
-        self, settings: realtime.Realtime, bot: Bot, info: CallInfo, actions: CallActions, make: SessionMaker
+        self,
+        settings: realtime.Realtime,
+        bot: Bot,
+        info: CallInfo,
+        actions: CallActions,
+        make: SessionMaker,
+        transcriber: Transcriber | None = None,
     ) -> None:
+        """The model gets a turn only when it is over, so `turns.mode: adaptive` needs a transcriber of its own."""
         tools = Tools(bot, announces_transfer=False)
         functions = [definition["function"] for definition in tools.definitions]
 
@@ -32,9 +40,14 @@ class Realtime(Backend):
             return make(SessionConfig(instructions, functions, bot.language, handle), events)
 
         self._settings, self._actions = settings, actions
+        self._transcriber = transcriber if bot.turns.mode == "adaptive" else None
         self._state = SessionState(settings, bot.barge_in.stale_ms / 1000, actions, session)
         self._tools, self._ending = ToolExecutor(tools, actions, settings.slow_s), DialogEnding(self._state.input)
         self._scheduler = ResponseScheduler(settings, bot, self._state, self._tools, self._ending)
+
+    @property
+    def answers_turns(self) -> bool:
+        return True
 
     async def connect(self) -> None:
         await self._state.connection.open()
@@ -81,6 +94,8 @@ class Realtime(Backend):
 
     def turn_may_end(self, turn: Turn) -> None:
         self._state.turn_may_end(turn)
+        if self._transcriber:
+            self._transcriber.anticipate(turn)
 
     def turn_ended(self, turn: Turn) -> None:
         self._state.turn_ended(turn)
