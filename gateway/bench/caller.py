@@ -12,6 +12,7 @@ from gateway.errors import GatewayError
 
 LONGEST_REPLY_S = 120
 SOUNDING_S = 3 * FRAME_S
+CUT_OFF_PACKETS = 3  # of the bot, while the caller has the turn
 LATE_STOP_S = 2  # after the caller's last word: some bots stop only for a transcript
 
 
@@ -46,6 +47,12 @@ class ScriptedCaller:
         if not self.phone.connected:
             raise GatewayError("the bot hung up before the caller could cut in")
         return await self.phone.say(cue)
+
+    def was_cut_off(self, began: float, ended: float) -> bool:
+        return sum(began <= at < ended for at in self.line.audible) >= CUT_OFF_PACKETS
+
+    def first_sound_after(self, since: float) -> float | None:
+        return next((at for at in self.line.audible if at >= since), None)
 
     async def outlast(self, prompt: Prompt, began: float, *, answer_due: bool) -> bool:
         """Hears out whatever follows the cue. False if the bot neither finishes the prompt nor answers."""
@@ -85,7 +92,7 @@ class ScriptedCaller:
     async def _bot_begins(self, since: float) -> float | None:
         audible = self.line.audible
         await self.phone.until(lambda: audible and audible[-1] >= since, self.suite.answer_timeout_s)
-        return next((at for at in audible if at >= since), None)
+        return self.first_sound_after(since)
 
     def _bot_is_sounding(self) -> bool:
         return self.phone.now - self.line.audible[-1] <= SOUNDING_S

@@ -42,6 +42,9 @@ class Played:
     answered_at: float = 0  # Unix seconds
     prompt_at: float = 0
     cue_at: float | None = None
+    cue_over_at: float | None = None  # if it was speech
+    cut_off: bool | None = None  # these two are of speech after the prompt
+    answer_at: float | None = None
     then_at: float = 0  # when the caller went on, or hung up
     reaction: Reaction = Reaction()  # noqa: RUF009 - frozen
     continued: bool = False
@@ -105,6 +108,11 @@ class Player:
                 await phone.until(lambda: phone.now - phone.bot_last_heard_at > prompt.stop_s, LATE_STOP_S)
             answered = await caller.outlast(prompt, began, answer_due=should_stop or case.after_prompt)
             played.then_at = phone.now
+            if clips.cue and played.cue_at is not None and case.cue_is_speech:
+                played.cue_over_at = played.cue_at + clips.cue.seconds
+                if case.after_prompt:
+                    played.cut_off = caller.was_cut_off(played.cue_at, played.cue_over_at)
+                    played.answer_at = caller.first_sound_after(played.cue_over_at)
             since = played.cue_at if should_stop and played.cue_at else began
             played.reaction = await caller.reaction(prompt, began, since, cue_over_at)
             played.continued = answered and await caller.go_on(clips.then)

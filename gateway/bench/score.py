@@ -54,10 +54,12 @@ def _times(played: Played) -> dict[str, object]:
         "resumed": played.reaction.resumed,
         "tts_started_at": unix(played.prompt_at),
         "user_speech_started_at": unix(played.cue_at),
+        "user_speech_ended_at": unix(played.cue_over_at),
+        "cut_off": played.cut_off,
         "vad_triggered_at": inner(*DETECTIONS),
         "tts_stopped_at": unix(played.reaction.stopped_at, played.prompt_at),
         "asr_final_at": inner("transcript"),
-        "next_response_started_at": unix(played.reaction.next_at, played.prompt_at),
+        "next_response_started_at": unix(played.answer_at) or unix(played.reaction.next_at, played.prompt_at),
     }
 
 

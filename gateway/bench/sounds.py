@@ -1,15 +1,19 @@
 """All that the caller plays in one call, made before the first call so that making it disturbs no timing."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate, chain
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from gateway.audio.sound import TELEPHONE_RATE, Audio, amplitude, dbfs, frame_size
+from gateway.audio.sound import TELEPHONE_RATE, Audio, amplitude, dbfs, frame_size, silence
 from gateway.audio.wav import read_wav
+from gateway.bargein.torn import join_halves
 from gateway.bench.noises import NOISES, VOICES
-from gateway.bench.suite import Turn
+from gateway.bench.suite import PAUSE, Turn
 from gateway.bench.trials import Conditions, Trial
 from gateway.bench.voices import Speak
 from gateway.config import Language
@@ -63,7 +67,10 @@ class Sounds:
         if turn.audio:
             audio = _recording(turn.audio)
         else:
-            audio = await self._speak(turn.text or "", conditions.voice, conditions.rate)
+            first, *rest = PAUSE.split(turn.text or "")
+            pauses_s, parts = [float(seconds.replace(",", ".")) for seconds in rest[::2]], [first, *rest[1::2]]
+            audio = await self._speak(reduce(join_halves, map(str.strip, parts)), conditions.voice, conditions.rate)
+            audio = _with_pauses(audio, parts, pauses_s)
         return _at_level(trimmed(audio), conditions.level_dbfs)
 
     async def _sound(self, name: str, dice: Random) -> tuple[Audio, str]:
@@ -91,6 +98,22 @@ class Sounds:
         if name == ANY_NOISE:
             return [file for each in (name, *NOISES) for file in named(each)]
         return named(name) or (named(ANY_NOISE) if name in NOISES else [])
+
+
+def _with_pauses(audio: Audio, parts: list[str], pauses_s: list[float]) -> Audio:
+    """The sentence is spoken whole and then cut, or each part would sound like the end of one."""
+    if not pauses_s:
+        return audio
+    words = audio.words or audio.worded(" ".join(parts)).words
+    word_ends = list(accumulate(_letters(word.text) for word in words[:-1]))  # in letters, as are those of the parts
+    cuts = (words[bisect_left(word_ends, end)] for end in accumulate(map(_letters, parts[:-1])))
+    first, *pieces = np.split(audio.samples, [round(word.end_s * audio.rate) for word in cuts])
+    gaps = (silence(round(seconds * audio.rate)) for seconds in pauses_s)
+    return Audio(np.concatenate([first, *chain.from_iterable(zip(gaps, pieces, strict=True))]), audio.rate)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _recording(path: Path) -> Audio:

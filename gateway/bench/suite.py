@@ -4,7 +4,7 @@ import re
 from string import Formatter
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from gateway.bench.results import Thresholds
 from gateway.config import Language
@@ -13,7 +13,23 @@ from gateway.config.values import HeaderName, HeaderValue, NameOrPath, WavFile
 
 T = TypeVar("T")
 
+PAUSE = re.compile(r"\[\s*(\d+(?:[.,]\d+)?)\s*s\s*\]")  # as in "I lost my [1.2 s] card"
+LONGEST_PAUSE_S = 30
+
+
+def _check_pauses(text: str) -> str:
+    parts = PAUSE.split(text)
+    if any(re.search(r"\[\s*[\d.,]+\s*[a-z]*\s*\]", part) for part in parts[::2]):
+        raise ValueError("write a pause in seconds, as in [1.2 s]")
+    if any(float(seconds.replace(",", ".")) > LONGEST_PAUSE_S for seconds in parts[1::2]):
+        raise ValueError(f"a pause lasts {LONGEST_PAUSE_S} s at most")
+    if parts[1:] and not all(re.search(r"\w", part) for part in parts[::2]):
+        raise ValueError("a pause needs words before and after it")
+    return text
+
+
 Text = Annotated[str, Field(min_length=1)]
+Words = Annotated[Text, AfterValidator(_check_pauses)]
 Several = Annotated[tuple[T, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 Choices = Annotated[Several[T], Field(min_length=1)]
 Decibels = Annotated[float, Field(le=0)]
@@ -24,7 +40,7 @@ VERBS = ("NONE", "CREATE", "UPDATE", "CANCEL")
 class Matrix(Section):
     combine: Literal["sample", "all"] = "sample"
     shift_ms: Choices[int] = (0,)
-    wording: Choices[Text | None] = (None,)
+    wording: Choices[Words | None] = (None,)
     sound: Choices[Text | None] = (None,)
     voice: Choices[NameOrPath | None] = (None,)
     rate: Choices[Annotated[float, Field(ge=0.5, le=2)]] = (1,)
@@ -37,7 +53,7 @@ class Matrix(Section):
 
 
 class Turn(Section):
-    text: Text | None = None
+    text: Words | None = None
     audio: WavFile | None = None
 
     @model_validator(mode="before")
@@ -92,7 +108,7 @@ class Case(Scenario):
     robot_utterance: Text | None = None
     interrupt_at_ms: int = Field(0, ge=0)
     after_prompt: bool = False
-    user_utterance: Text | None = None
+    user_utterance: Words | None = None
     user_audio: WavFile | None = None
     sound: Text | None = None
     matrix: Matrix = Matrix()
@@ -107,13 +123,17 @@ class Case(Scenario):
     def has_cue(self) -> bool:
         return any((self.user_utterance, self.user_audio, self.sound, *self.matrix.wording, *self.matrix.sound))
 
+    @property
+    def cue_is_speech(self) -> bool:
+        return any((self.user_utterance, self.user_audio, *self.matrix.wording))
+
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
         if self.expected.tts_should_stop and not self.has_cue:
             raise ValueError("needs `user_utterance`, `user_audio` or `sound` for the bot to stop at")
         if self.expected.tts_should_stop and self.after_prompt:
             raise ValueError("with `after_prompt` there is nothing left to stop; set `tts_should_stop: false`")
-        if any((self.sound, *self.matrix.sound)) and any((self.user_utterance, self.user_audio, *self.matrix.wording)):
+        if any((self.sound, *self.matrix.sound)) and self.cue_is_speech:
             raise ValueError("takes a `sound` or the caller's words, not both")
         return self
 

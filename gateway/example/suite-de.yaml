@@ -161,3 +161,25 @@ cases:
     matrix: {wording: ["Was ist noch frei?", "Welche Termine sind frei?"]}
     then: [Ja bitte.]
     expected: *books
+
+  - case_id: HESITATION_001  # the bot waits through a pause in mid-phrase
+    scenario: greeting
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "Ich hätte gern [1 s] Freitag Nachmittag."
+        - "Am liebsten am [1.4 s] Freitag Nachmittag."
+    then: [Ja bitte.]
+    expected: {<<: *books, tts_should_stop: false}
+
+  - case_id: HESITATION_002  # and does not act on the first half
+    scenario: read-back
+    robot_utterance: Soll ich das buchen?
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "Ja aber [1.2 s] lieber Samstag Vormittag."
+    then: [Ja bitte.]
+    expected: {<<: *corrected, tts_should_stop: false}

@@ -159,3 +159,27 @@ cases:
     matrix: {wording: ["What is available?", "Do you have any openings?"]}
     then: [Yes that is right.]
     expected: *books
+
+  - case_id: HESITATION_001  # the bot waits through a pause in mid-phrase
+    scenario: greeting
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "I would like to come on [1 s] Friday afternoon."
+        - "Could you come on Friday in the [1.4 s] afternoon?"
+        - "My best day is [0.8 s] Friday afternoon."
+    then: [Yes that is right.]
+    expected: {<<: *books, tts_should_stop: false}
+
+  - case_id: HESITATION_002  # and does not act on the first half
+    scenario: read-back
+    robot_utterance: Shall I book that?
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "Yes but [1.2 s] make it Saturday morning."
+        - "No I need [0.9 s] Saturday morning."
+    then: [Yes that is right.]
+    expected: {<<: *corrected, tts_should_stop: false}

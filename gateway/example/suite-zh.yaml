@@ -164,3 +164,25 @@ cases:
     matrix: {wording: [什么时候有空？, 哪天有空？]}
     then: [好的，可以。]
     expected: *books
+
+  - case_id: HESITATION_001  # the bot waits through a pause in mid-phrase
+    scenario: greeting
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "我想 [1 s] 约周五下午。"
+        - "请帮我 [1.4 s] 约周五下午。"
+    then: [好的，可以。]
+    expected: {<<: *books, tts_should_stop: false}
+
+  - case_id: HESITATION_002  # and does not act on the first half
+    scenario: read-back
+    robot_utterance: 可以吗
+    after_prompt: true
+    interrupt_at_ms: 400
+    matrix:
+      wording:
+        - "可以，但是 [1.2 s] 改成周六上午。"
+    then: [好的，可以。]
+    expected: {<<: *corrected, tts_should_stop: false}

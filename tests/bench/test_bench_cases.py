@@ -77,7 +77,7 @@ def test_a_suite_includes_files_of_cases(tmp_path):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_shipped_suites_have_every_kind(name):
     kinds = "explicit_stop correction early_answer acknowledgement noise background_voices unintelligible echo"
-    assert {case.category for case in read_suite(name).cases} == {*kinds.split(), "task_switch"}
+    assert {case.category for case in read_suite(name).cases} == {*kinds.split(), "task_switch", "hesitation"}
 
 
 def test_the_seed_decides_the_calls_and_every_value_gets_its_turn():

@@ -11,6 +11,11 @@ def stop(ms=200, **fields):
     return Result(**{"should_interrupt": True, "tts_stopped": True} | times | fields)
 
 
+def turn(response_ms=600, cut_off=False):
+    times = {"user_speech_ended_at": SPOKE_AT + 2, "next_response_started_at": SPOKE_AT + 2 + response_ms / 1000}
+    return Result(kind="hesitation", should_interrupt=False, tts_stopped=False, cut_off=cut_off, **times)
+
+
 def miss(**fields):
     return Result(should_interrupt=True, tts_stopped=False, **fields)
 

@@ -4,7 +4,7 @@ import pytest
 
 from gateway.bench.results import Thresholds, judge, read_results, read_thresholds, write_junit
 from gateway.errors import GatewayError
-from tests.report.sample_calls import VERSION_1, miss, misses, stop
+from tests.report.sample_calls import VERSION_1, miss, misses, stop, turn
 
 # Each threshold: the figure in the sample file, and a limit that it just fails.
 LIMITS = {
@@ -21,6 +21,12 @@ LIMITS = {
     "max_disagreements": (1, 0),
     "max_calls_with_problems": (2, 1),
 }
+TURN_LIMITS = {
+    "max_response_latency_p50_ms": (600, 599),
+    "max_response_latency_p95_ms": (900, 899),
+    "max_response_latency_worst_ms": (900, 899),
+    "max_cut_off_rate": (0.25, 0.24),
+}
 
 
 def regressions(results, baseline):
@@ -29,8 +35,15 @@ def regressions(results, baseline):
 
 @pytest.mark.parametrize("key", Thresholds.model_fields)
 def test_each_threshold_passes_at_its_limit_and_fails_beyond(key):
-    played = read_results([VERSION_1])[:-1]
-    assert [judge(played, Thresholds(**{key: limit}), None).passed for limit in LIMITS[key]] == [True, False]
+    turns = [turn(400), turn(600), turn(900), turn(2000, cut_off=True)]
+    played, limits = (turns, TURN_LIMITS) if key in TURN_LIMITS else (read_results([VERSION_1])[:-1], LIMITS)
+    assert [judge(played, Thresholds(**{key: limit}), None).passed for limit in limits[key]] == [True, False]
+
+
+def test_more_cut_offs_and_slower_answers_are_worse_than_the_baseline():
+    baseline = [turn()] * 4
+    assert regressions([turn(700)] * 4, baseline) == []
+    assert regressions([turn(900), turn(cut_off=True)] * 2, baseline) == ["Response latency p50", "Cut-off rate"]
 
 
 @pytest.mark.parametrize("key", sorted(Thresholds.model_fields.keys() - {"max_miss_rate"}))

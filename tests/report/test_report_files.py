@@ -26,7 +26,7 @@ def records():
 
 def test_a_version_1_file_opens_whole():
     results = read_results([VERSION_1])
-    assert [each.model_dump() for each in results] == records()
+    assert [each.model_dump(exclude_unset=True) for each in results] == records()
     assert {key for each in results for key in each.model_extra} == {"scenario"}
     assert results[0].audio_path == VERSION_1.parent / "audio/c1.wav"
 
@@ -35,7 +35,7 @@ def test_a_version_1_file_opens_whole():
 @pytest.mark.parametrize("newline", ["\r\n", "\r", "\n \n"])
 def test_files_as_other_systems_save_them(read, encoding, newline):
     content = VERSION_1.read_text("utf-8").replace("\n", newline).encode(encoding)
-    assert [each.model_dump() for each in read(content)] == records()
+    assert [each.model_dump(exclude_unset=True) for each in read(content)] == records()
 
 
 def test_joined_files_and_a_line_separator_in_text(read):

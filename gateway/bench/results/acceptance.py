@@ -37,6 +37,10 @@ class Thresholds(Section):
     max_recovery_latency_p50_ms: NonNegativeFloat | None = None
     max_recovery_latency_p95_ms: NonNegativeFloat | None = None
     max_recovery_latency_worst_ms: NonNegativeFloat | None = None
+    max_response_latency_p50_ms: NonNegativeFloat | None = None
+    max_response_latency_p95_ms: NonNegativeFloat | None = None
+    max_response_latency_worst_ms: NonNegativeFloat | None = None
+    max_cut_off_rate: Share | None = None
     max_miss_rate: Share | None = None
     max_false_interrupt_rate: Share | None = None
     min_state_recovery_rate: Share | None = None

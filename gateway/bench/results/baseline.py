@@ -15,6 +15,7 @@ _SLACK = {
     "stop_latency_p95_ms": (100, 0.25),
     "recovery_latency_p50_ms": (200, 0.20),
     "recovery_latency_p95_ms": (400, 0.30),
+    "response_latency_p50_ms": (200, 0.20),
 }
 _CHANCE = 0.05
 _CHANCE_IN_A_KIND = 0.01  # stricter, as there are many kinds to be unlucky in

@@ -80,6 +80,7 @@ class Result(BaseModel):
     tts_stopped: Flag = None
     tts_started_at: Time = None
     user_speech_started_at: Time = None
+    user_speech_ended_at: Time = None
     vad_triggered_at: Time = None
     tts_stopped_at: Time = None
     asr_final_at: Time = None
@@ -88,6 +89,7 @@ class Result(BaseModel):
     actual_action: Label = None
     state_recovered: Flag = None
     resumed: Flag = None
+    cut_off: Flag = None
     action_after_stop: Flag = None
     disagreement: Flag = None
     problems: Annotated[list[str], BeforeValidator(_sentences)] = []
@@ -140,6 +142,13 @@ class Result(BaseModel):
         }
 
     @property
+    def response_ms(self) -> float | None:
+        """From the caller's last sound to the answer, where the bot had let them finish."""
+        if self.cut_off is not False or self.user_speech_ended_at is None or self.next_response_started_at is None:
+            return None
+        return round((self.next_response_started_at - self.user_speech_ended_at) * 1000, 3)
+
+    @property
     def faults(self) -> list[str]:
         """All that went wrong in this call, as sentences."""
         if self.error:
@@ -147,6 +156,7 @@ class Result(BaseModel):
         found = {
             "The bot talked on, but should have stopped.": self.should_interrupt and not self.tts_stopped,
             "The bot stopped, but should have talked on.": self.tts_stopped and not self.should_interrupt,
+            "The bot spoke before the caller had finished.": self.cut_off,
             "The state was not recovered.": self.correct_stop and self.state_recovered is False,
             "The action followed an explicit stop.": self.action_after_stop,
             "The dialog and the service disagree.": self.disagreement,

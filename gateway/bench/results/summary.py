@@ -25,7 +25,8 @@ class Figures:
         self.latencies = {
             name: Latency.of(each[name] for each in latencies) for name in ("detection", "stop", "recovery")
         }
-        detection, stop, recovery = self.latencies.values()
+        self.latencies["response"] = Latency.of(each.response_ms for each in played)
+        detection, stop, recovery, response = self.latencies.values()
         self.detection_latency_p50_ms = detection.p50
         self.detection_latency_p95_ms = detection.p95
         self.detection_latency_worst_ms = detection.worst
@@ -35,17 +36,22 @@ class Figures:
         self.recovery_latency_p50_ms = recovery.p50
         self.recovery_latency_p95_ms = recovery.p95
         self.recovery_latency_worst_ms = recovery.worst
+        self.response_latency_p50_ms = response.p50
+        self.response_latency_p95_ms = response.p95
+        self.response_latency_worst_ms = response.worst
 
         self.rates = {
             "miss": Rate.of(not each.tts_stopped for each in played if each.should_interrupt),
             "false_interrupt": Rate.of(each.tts_stopped for each in played if not each.should_interrupt),
             "state_recovery": Rate.of(each.state_recovered for each in stops),
             "resume": Rate.of(each.resumed for each in played if each.tts_stopped and not each.should_interrupt),
+            "cut_off": Rate.of(each.cut_off for each in played),
         }
         self.miss_rate = self.rates["miss"].value
         self.false_interrupt_rate = self.rates["false_interrupt"].value
         self.state_recovery_rate = self.rates["state_recovery"].value
         self.resume_rate = self.rates["resume"].value
+        self.cut_off_rate = self.rates["cut_off"].value
 
         # In another tool's record, no problems may only mean that it did not look for any.
         self.problems = Rate.of(

@@ -78,6 +78,8 @@ def _print_kinds(console: Console, summary: Summary) -> None:
         for kind, each in kinds.items()
     ]
     _table(console, ("Kind", "Calls", "Misses\n95% CI", "False stops\n95% CI", "Recovered\n95% CI"), rates)
+    cut_offs = [(kind, _rate(each.rates["cut_off"])) for kind, each in kinds.items() if each.rates["cut_off"].total]
+    _table(console, ("Kind", "Cut-offs\n95% CI"), cut_offs)
     for name in summary.latencies:
         rows = [(kind, *_spread(each.latencies[name])) for kind, each in kinds.items() if each.latencies[name].values]
         _table(console, (f"{name.capitalize()} latency", *_SPREAD), rows)

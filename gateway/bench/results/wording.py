@@ -9,6 +9,7 @@ RATES = {
     "false_interrupt": ("False interrupts", "calls that should not"),
     "state_recovery": ("State recovered", "correct stops"),
     "resume": ("Resumed", "false interrupts"),
+    "cut_off": ("Cut-offs", "turns after a prompt"),
 }
 COUNTS = {
     "action_after_stop": "Actions after an explicit stop",
@@ -19,7 +20,7 @@ COUNTS = {
 
 def title(figure: str) -> str:
     """`stop_latency_p50_ms` is "Stop latency p50"."""
-    return COUNTS.get(figure) or figure.removesuffix("_ms").replace("_", " ").capitalize()
+    return COUNTS.get(figure) or figure.removesuffix("_ms").replace("cut_off", "cut-off").replace("_", " ").capitalize()
 
 
 def amount(figure: str, value: float | None) -> str:
