@@ -106,7 +106,8 @@ class _Local(Transcriber):
         self._engine, self._for_verdicts = recognizer, recognizer.overtaking
 
     def _may_start_early(self, turn: Turn) -> bool:
-        return not self._engine.busy and super()._may_start_early(turn)
+        """A free worker starts at once, even while another is still at the turn's last pause."""
+        return not self._engine.busy
 
 
 class _Requesting(Transcriber):

@@ -72,11 +72,12 @@ class TurnDetector:
         self._most_cuts, self._cuts = math.ceil(settings.max_talk_s / settings.max_utterance_s), 0  # in a row
         self._usual_frames = usual = _frames(settings.end_silence_ms)
         self._longest_frames = longest = max(_frames(settings.max_silence_ms), usual)
-        self._frames_after = dict.fromkeys(Completion, usual) | {Completion.TOO_FEW_DIGITS: longest}
+        self._frames_after = {Completion.TOO_FEW_DIGITS: longest}
         self._is_adaptive = settings.mode == "adaptive"
         if self._is_adaptive:
             self._frames_after |= {
                 Completion.ANSWER: min(_frames(settings.min_silence_ms), usual),
+                Completion.SENTENCE: usual,
                 Completion.MAY_GO_ON: (usual + longest) // 2,
                 Completion.INTRODUCTION: longest,
                 Completion.UNFINISHED: longest,
@@ -116,6 +117,8 @@ class TurnDetector:
             turn.needs_words = True
             return WORDS_LATE if turn.silent_frames >= self._longest_frames else None
         completion = completion_of(turn.words, self._language, expected, turn.confidence)
+        if completion not in self._frames_after:
+            return SILENCE if turn.silent_frames >= self._usual_frames else None
         return completion.value if turn.silent_frames >= self._frames_after[completion] else None
 
     def close(self, reason: str | None = None) -> Turn | None:
