@@ -11,6 +11,7 @@ from gateway.audio.sound import FRAME_S, silence
 from gateway.bargein.policy import LineConditions, Sound
 from gateway.config.schema import BargeIn
 from gateway.dsp.analyzer import Features
+from gateway.dsp.echo import IsEcho
 
 # Silero's probabilities:
 SPEECH_BEGINS, SPEECH_GOES_ON = 0.6, 0.3
@@ -25,7 +26,7 @@ LONGEST_LAG_FRAMES = 20
 
 FIRST_ECHO_TEST = 4  # frames into a sound
 ECHO_TEST_EVERY = 10
-LONGEST_ECHO_TEST = 10
+ECHO_RETEST = 2  # frames, while it is in doubt and would stop the bot
 
 QUIETEST_DBFS = -50
 ABOVE_NOISE_DB = 6
@@ -52,7 +53,7 @@ class SpeechDetector:
         self._evidence = 0.0
         # The sound that is going on, of whatever kind:
         self._echo_tested_at = 0
-        self._known_not_echo = False
+        self._known_not_echo = self._perhaps_echo = False
         # The utterance that is going on:
         self._gap_frames = UTTERANCE_GAP_FRAMES
         self._peak_dbfs = -100.0
@@ -67,7 +68,7 @@ class SpeechDetector:
         levels.noise_dbfs = frame.noise_dbfs
         self._evidence *= EVIDENCE_DECAY
         if not frame.sound_frames:
-            self._echo_tested_at = 0
+            self._echo_tested_at, self._perhaps_echo = 0, False
         if not probability:
             self._known_not_echo = False
             self._follow_utterance(frame, False, False, False)
@@ -81,10 +82,11 @@ class SpeechDetector:
         likely_caller = speech and loud and self._evidence >= self._evidence_needed
         self._known_not_echo &= loud
         if frame.echo_possible:
-            if frame.sound_frames < FIRST_ECHO_TEST:
-                speech = likely_caller = False
-            elif self._is_echo(frame, urgent=likely_caller and not self._known_not_echo):
+            is_echo = self._is_echo(frame, talk, urgent=likely_caller and not self._known_not_echo)
+            if is_echo is IsEcho.YES:
                 return self._echo(frame)
+            if is_echo is IsEcho.PERHAPS and not self._known_not_echo:
+                talk = speech = likely_caller = False
             self._known_not_echo |= likely_caller
         self._follow_utterance(frame, talk, speech, likely_caller)
         lag_s = min(max(frame.sound_frames, 1), LONGEST_LAG_FRAMES) * FRAME_S
@@ -98,12 +100,17 @@ class SpeechDetector:
         self._levels.background_spoke(self._peak_dbfs)
         self._is_caller = False
 
-    def _is_echo(self, frame: Features, *, urgent: bool) -> bool:
-        due = not self._echo_tested_at or frame.sound_frames - self._echo_tested_at >= ECHO_TEST_EVERY
-        if not frame.audible or not (due or urgent):
-            return False
-        self._echo_tested_at = frame.sound_frames
-        return frame.line.sound_is_echo(min(frame.sound_frames + 1, LONGEST_ECHO_TEST))
+    def _is_echo(self, frame: Features, talk: bool, *, urgent: bool) -> IsEcho:
+        if frame.sound_frames < FIRST_ECHO_TEST:
+            return IsEcho.PERHAPS
+        since = frame.sound_frames - self._echo_tested_at
+        due = not self._echo_tested_at or since >= ECHO_TEST_EVERY
+        if frame.audible and talk and (due or (urgent and (since >= ECHO_RETEST or not self._perhaps_echo))):
+            self._echo_tested_at = frame.sound_frames
+            is_echo = frame.line.sound_is_echo(frame.sound_frames + 1)
+            self._perhaps_echo = is_echo is IsEcho.PERHAPS
+            return is_echo
+        return IsEcho.PERHAPS if self._perhaps_echo or urgent else IsEcho.NO
 
     def _echo(self, frame: Features) -> Sound:
         self._echo_tested_at, self._evidence, self._known_not_echo = 0, 0, False

@@ -8,7 +8,7 @@ import numpy as np
 
 from gateway.audio.sound import Frame, Samples
 from gateway.dsp.arrays import Floats, Integers, Mask
-from gateway.dsp.echo import EchoControl, EchoReport
+from gateway.dsp.echo import EchoControl, EchoReport, IsEcho
 from gateway.dsp.silero import Silero
 from gateway.timeline import Timeline
 
@@ -50,7 +50,7 @@ class AnalyzedLine:
     row: int
     echo: EchoReport
 
-    def sound_is_echo(self, frames: int) -> bool:
+    def sound_is_echo(self, frames: int) -> IsEcho:
         """Searches what was played for the last frames, which is dear. If they are found, the sound is forgotten."""
         return self.analyzer.sound_is_echo(self.row, frames)
 
@@ -109,8 +109,8 @@ class LineAnalyzer:
         columns = levels, self._smooth(rows, levels), noise, probabilities, audible, sound_frames, cleaned.echo_possible
         return list(map(Features, lines, samples, *(column.tolist() for column in columns)))
 
-    def sound_is_echo(self, row: int, frames: int) -> bool:
-        if is_echo := self._echo.explains(row, frames):
+    def sound_is_echo(self, row: int, frames: int) -> IsEcho:
+        if (is_echo := self._echo.test(row, frames, float(self._noise_dbfs[row]))) is IsEcho.YES:
             self._forget_sound(row)
             self._silero.clear(row)
         return is_echo

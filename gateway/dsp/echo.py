@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,22 @@ import numpy as np
 from gateway.audio.sound import amplitude, frame_size
 from gateway.dsp.arrays import Floats, Integers, Mask, dbfs_of
 from gateway.dsp.canceller import PARTITIONS, Canceller
-from gateway.dsp.echo_search import Match, best_match
+from gateway.dsp.echo_search import Match, match_spectrogram, match_waveform
 from gateway.dsp.history import NEVER, SampleHistory
 from gateway.timeline import Timeline
 
 LONGEST_DELAY_S = 0.9  # 800 ms of line, and the packets' own time
 EARLIEST_S = 0.06  # a slow sender's frames are placed up to this much too early, and their echo with them
 ECHO_TAIL_S = LONGEST_DELAY_S + 0.2
-EXPLAINED = 0.4  # an echo scores above 0.5, another voice rarely above 0.3
+
+# How much of a sound must be explained by what was played:
+RESEMBLES = 0.58  # of its spectrogram. Hardly any echo scores less, and few voices more
+SAME_SPECTROGRAM = 0.7
+SAME_WAVEFORM = 0.35
+COMPARED_FRAMES = 13  # the quiet before a sound counts too: if the bot spoke then, where was its echo?
+LONG_SOUND_FRAMES = 10
+SPECTROGRAM_ERROR_S = 0.03
+
 LEAD_S = 0.005  # of filter, ahead of the echo's peak
 SAME_DELAY_S = 0.004
 PLAYING_DBFS = -55
@@ -27,6 +36,12 @@ CALLER_SHARE = 0.3  # of a frame, or else it is taken for residual echo
 
 PROOF_FRAMES = 15
 PRESENT = 0.3  # of the predicted echo must be on the line, or the canceller is dropped
+
+
+class IsEcho(Enum):
+    NO = auto()
+    PERHAPS = auto()  # more of the sound will tell
+    YES = auto()
 
 
 @dataclass(slots=True)
@@ -51,11 +66,11 @@ class EchoControl:
     def __init__(self, rows: int, rate: int) -> None:
         self._rate, self._frame = rate, frame_size(rate)
         self._played = SampleHistory(rows, PLAYED_FRAMES, self._frame)
-        # These two are numbered by the frames heard so far.
+        # These two are numbered by the sender's count, which no slip moves.
         self._heard, self._residual = (SampleHistory(rows, HEARD_FRAMES, self._frame) for _ in range(2))
         self._canceller = Canceller(rows, self._frame)
         self._reports: dict[int, EchoReport] = {}
-        self._frames_heard, self._heard_until, self._played_until = np.zeros((3, rows), np.int64)
+        self._slipped, self._heard_until, self._played_until = np.zeros((3, rows), np.int64)
         self._cancelling = np.zeros(rows, np.bool_)
         self._delay = np.zeros(rows, np.int64)
         self._reference_until = np.zeros(rows, np.int64)
@@ -67,6 +82,7 @@ class EchoControl:
         for history in (self._played, self._heard, self._residual):
             history.clear(row)
         self._played_until[row], self._cancelling[row], self._delay[row] = NEVER, False, 0
+        self._slipped[row] = 0
 
     def note_played(self, rows: Integers, positions: Integers, frames: Floats) -> None:
         self._played.write(rows, positions // self._frame, frames)
@@ -79,9 +95,10 @@ class EchoControl:
         delays = self._delay[rows] = (self._delay[rows] + slips) * cancelling  # echo keeps to the sender's count
         echoing = cancelling & (played_until > ends - delays - (PARTITIONS + 1) * self._frame)
         possible = echoing | (played_until > ends - round(ECHO_TAIL_S * self._rate))
-        numbers = self._frames_heard[rows]
-        self._frames_heard[rows] = numbers + 1
-        self._heard.write(rows[possible], numbers[possible], heard[possible])
+        slipped = self._slipped[rows] = self._slipped[rows] + slips
+        kept = np.flatnonzero(possible & received)  # what stands in for a late packet must not displace its past
+        places = rows[kept], (positions - slipped)[kept] // self._frame
+        self._heard.write(*places, heard[kept])
 
         frames, levels = heard.copy(), dbfs_of(heard)
         caller_levels, changed = levels.copy(), np.flatnonzero(echoing)
@@ -94,30 +111,44 @@ class EchoControl:
             caller_levels[changed] = np.where(
                 shares < CALLER_SHARE, -100, levels[changed] + 10 * np.log10(shares + 1e-10)
             )
-        self._residual.write(rows[possible], numbers[possible], frames[possible])
+        self._residual.write(*places, frames[kept])
         frames[changed[caller_levels[changed] == -100]] = 0
         return Cleaned(frames, levels, caller_levels, changed, possible)
 
-    def explains(self, row: int, frames: int) -> bool:
-        """Whether the last frames, as cleaned, are still echo. If so, it is cancelled from here on."""
-        count, end, lookahead = frames * self._frame, int(self._heard_until[row]), round(EARLIEST_S * self._rate)
+    def test(self, row: int, frames: int, noise_dbfs: float) -> IsEcho:
+        """Whether the sound of the last frames, as cleaned, is still echo. If so, it is cancelled from here on."""
+        heard, lookahead = self._latest(self._residual, row, COMPARED_FRAMES), round(EARLIEST_S * self._rate)
         longest = max(round(LONGEST_DELAY_S * self._rate), int(self._delay[row]) + lookahead)
-        if self._played_until[row] <= (earliest := end - count - longest):
-            return False
-        played = self._played.read_row(row, earliest, end + lookahead)
-        match = best_match(self._latest(self._residual, row, frames), played, self._rate)
-        if match.explained < EXPLAINED:
-            return False
-        match = match._replace(delay=match.delay - lookahead)
-        if self._cancelling[row] and abs(match.delay - self._delay[row]) <= SAME_DELAY_S * self._rate:
+        played = self._played_before(row, len(heard), -lookahead, longest)
+        rough = match_spectrogram(heard, played, amplitude(noise_dbfs) ** 2, self._rate)
+        if rough.explained < RESEMBLES:
+            return IsEcho.NO
+        rough, error = rough._replace(delay=rough.delay - lookahead), round(SPECTROGRAM_ERROR_S * self._rate)
+        frames = min(frames, LONG_SOUND_FRAMES)
+        sound = heard[-frames * self._frame :]
+        played = self._played_before(row, len(sound), rough.delay - error, rough.delay + error)
+        if (exact := match_waveform(sound, played, self._rate)).explained >= SAME_WAVEFORM:
+            self._expect(row, exact._replace(delay=exact.delay + rough.delay - error), frames, SAME_DELAY_S)
+        elif rough.explained >= SAME_SPECTROGRAM and frames == LONG_SOUND_FRAMES:
+            self._expect(row, rough._replace(delay=rough.delay - error // 3), frames, SPECTROGRAM_ERROR_S)
+        else:
+            return IsEcho.PERHAPS
+        return IsEcho.YES
+
+    def _played_before(self, row: int, count: int, shortest: int, longest: int) -> Floats:
+        """What could have come back as the last `count` samples, with these delays."""
+        end = int(self._heard_until[row])
+        return self._played.read_row(row, end - count - longest, end - shortest)
+
+    def _latest(self, history: SampleHistory, row: int, frames: int) -> Floats:
+        end = int(self._heard_until[row] - self._slipped[row]) // self._frame * self._frame
+        return history.read_row(row, end - frames * self._frame, end)
+
+    def _expect(self, row: int, match: Match, frames: int, tolerance_s: float) -> None:
+        if self._cancelling[row] and abs(match.delay - self._delay[row]) <= tolerance_s * self._rate:
             self._canceller.expect(row, match.gain)
         else:
             self._start_cancelling(row, match, frames)
-        return True
-
-    def _latest(self, history: SampleHistory, row: int, frames: int) -> Floats:
-        end = int(self._frames_heard[row]) * self._frame
-        return history.read_row(row, end - frames * self._frame, end)
 
     def _cancel(self, rows: Integers, ends: Integers, heard: Floats, received: Mask) -> tuple[Floats, Floats, Floats]:
         frame = self._frame
@@ -137,7 +168,6 @@ class EchoControl:
             range(frames - 1, -1, -1), self._latest(self._heard, row, frames).reshape(frames, 1, -1), strict=True
         ):
             self._cancel(rows, self._heard_until[rows] - age * self._frame, heard, received)
-        self._residual.clear(row)
         report = self._reports[row]
         report.ever_found, report.delay_ms = True, max(match.delay, 0) * 1000 // self._rate
         report.loss_db = round(-10 * math.log10(match.gain), 1)

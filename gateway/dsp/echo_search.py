@@ -1,32 +1,81 @@
-"""Is this sound an echo? 80 ms of it are enough to tell.
+"""Is this sound an echo? Two comparisons with what was played.
 
-Correlation alone cannot: two voices at the same pitch correlate well for a moment. So it only proposes a delay, and a
-short filter then has to explain the sound from what was played at that delay.
+The spectrogram survives what real devices do: reverberation, gain control, a clock of their own, a mobile codec. But
+another voice can resemble it for a moment. The waveform of another voice never matches, and only a clean echo's does.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gateway.dsp.arrays import Floats, spectrum_of
+from gateway.dsp.arrays import Floats, power_of, spectrum_of
 
-BAND_HZ = (250, 3400)
+BAND_HZ = (220, 3400)
+LOUDEST_ECHO = 2  # in energy, against what was played
+
+WINDOW_S = 0.032  # long enough to show a voice's harmonics
+STEP_S = 0.01  # between the delays that are tried. What was heard is looked at every second step
+COMPRESSION = 0.3  # the power's exponent, so that the weak harmonics count too
+GAIN_BANDS = 9  # in each, the echo may be louder or softer
+NOISE_MARGIN = 1.5
+
 SMOOTHING_HZ = 20
 WHITENING_RANGE = 0.01  # deeper valleys of the spectrum hold distortion and noise, not echo
 FILTER_S = 0.004
-SIZE_STEP = 2048  # its small multiples are quick to transform
-LOUDEST_ECHO = 2  # in energy, against what was played
+SIZE_STEP = 1024  # its small multiples are quick to transform
 
 
 class Match(NamedTuple):
     delay: int  # in samples
-    explained: float  # the share of the sound's energy, less what chance would explain
+    explained: float  # the share of the sound, from 0 to 1
     gain: float  # in energy
 
 
-def best_match(heard: Floats, played: Floats, rate: int) -> Match:
+def match_spectrogram(heard: Floats, played: Floats, noise_power: float, rate: int) -> Match:
     """Both end at the same moment. `played` is longer, by the longest delay to try."""
+    step = round(STEP_S * rate)
+    heard_power = np.maximum(_spectrogram(heard, 2 * step, rate) - NOISE_MARGIN * noise_power, 0)
+    played_power = _spectrogram(played, step, rate)
+    sound, source = heard_power**COMPRESSION, played_power**COMPRESSION
+    bands, delays = _gain_bands(sound.shape[1]), len(source) - 2 * (len(sound) - 1)
+    moments = [slice(2 * number, 2 * number + delays) for number in range(len(sound))]
+
+    # Least squares, for each delay and band.
+    source_energy = np.square(source) @ bands
+    overlap = sum(source[moment] * spectrum for moment, spectrum in zip(moments, sound, strict=True)) @ bands
+    energy = sum(source_energy[moment] for moment in moments)
+    gains = np.minimum(overlap / (energy + 1e-12), LOUDEST_ECHO**COMPRESSION)
+    explained = np.vecdot(gains, 2 * overlap - gains * energy) / (np.square(sound).sum() + 1e-12)
+    best = int(explained.argmax())
+    gain = (heard_power.sum() + 1e-12) / (played_power[best::2][: len(sound)].sum() + 1e-12)
+    return Match((delays - 1 - best) * step, float(explained[best]), min(float(gain), LOUDEST_ECHO))
+
+
+def _spectrogram(samples: Floats, step: int, rate: int) -> Floats:
+    """It ends with the last sample. White noise reads its own power in every bin."""
+    window = _window(rate)
+    cuts = sliding_window_view(samples, len(window))[(len(samples) - len(window)) % step :: step]
+    low, high = (round(hz * WINDOW_S) for hz in BAND_HZ)
+    return power_of(spectrum_of(cuts * window, len(window)))[:, low:high]
+
+
+@cache
+def _window(rate: int) -> Floats:
+    window = np.hanning(round(WINDOW_S * rate))
+    return (window / np.linalg.norm(window)).astype(np.float32)
+
+
+@cache
+def _gain_bands(bins: int) -> Floats:
+    """Triangles that overlap, a column each."""
+    places = np.linspace(0, GAIN_BANDS - 1, bins, dtype=np.float32)[:, None]
+    return np.maximum(1 - np.abs(places - np.arange(GAIN_BANDS, dtype=np.float32)), 0)
+
+
+def match_waveform(heard: Floats, played: Floats, rate: int) -> Match:
+    """As `match_spectrogram`, to the sample. Correlation proposes a delay; a short filter has to explain the sound."""
     count, longest = len(heard), len(played) - len(heard)
     size = (len(played) // SIZE_STEP + 1) * SIZE_STEP
     heard_spectrum, played_spectrum = spectrum_of(heard, size), spectrum_of(played, size)
