@@ -1,7 +1,7 @@
 """Decides whether a line has echo, cancels it while it does, and says how much of what is left is the caller."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ CALLER_SHARE = 0.3  # of a frame, or else it is taken for residual echo
 
 PROOF_FRAMES = 15
 PRESENT = 0.3  # of the predicted echo must be on the line, or the canceller is dropped
+GONE_FRAMES = 100  # of the bot's sound with no need of a canceller
+NEW_DELAY_MS = 100
 
 
 class IsEcho(Enum):
@@ -52,6 +54,19 @@ class EchoReport:
     delay_ms: int | None = None
     loss_db: float | None = None
     ever_found: bool = False
+    _reported_ms: int | None = field(default=None, repr=False)
+
+    def found(self, delay_ms: int, loss_db: float) -> None:
+        """A drifting clock has the canceller started again and again, which is no news."""
+        self.ever_found, self.delay_ms, self.loss_db = True, delay_ms, loss_db
+        if self._reported_ms is None or abs(delay_ms - self._reported_ms) > NEW_DELAY_MS:
+            self._reported_ms = delay_ms
+            self.timeline.add("echo_found", echo_delay_ms=delay_ms, echo_loss_db=loss_db)
+
+    def gone(self) -> None:
+        if self._reported_ms is not None:
+            self.delay_ms = self.loss_db = self._reported_ms = None
+            self.timeline.add("echo_gone")
 
 
 class Cleaned(NamedTuple):
@@ -75,19 +90,22 @@ class EchoControl:
         self._delay = np.zeros(rows, np.int64)
         self._reference_until = np.zeros(rows, np.int64)
         self._proof = np.zeros((rows, 2, PROOF_FRAMES), np.float32)  # the echo that was found, and that was predicted
-        self._proof_frames = np.zeros(rows, np.int64)
+        self._proof_frames, self._uncancelled, self._was_early_at = np.zeros((3, rows), np.int64)
 
     def clear(self, row: int, report: EchoReport) -> None:
         self._reports[row] = report
         for history in (self._played, self._heard, self._residual):
             history.clear(row)
         self._played_until[row], self._cancelling[row], self._delay[row] = NEVER, False, 0
-        self._slipped[row] = 0
+        self._slipped[row], self._was_early_at[row] = 0, NEVER
 
     def note_played(self, rows: Integers, positions: Integers, frames: Floats) -> None:
         self._played.write(rows, positions // self._frame, frames)
         audible = dbfs_of(frames) > PLAYING_DBFS
         self._played_until[rows[audible]] = positions[audible] + self._frame
+        uncancelled = self._uncancelled[rows] = (self._uncancelled[rows] + audible) * ~self._cancelling[rows]
+        for row in rows[uncancelled == GONE_FRAMES]:
+            self._reports[row].gone()
 
     def clean(self, rows: Integers, positions: Integers, slips: Integers, received: Mask, heard: Floats) -> Cleaned:
         ends = self._heard_until[rows] = positions + self._frame
@@ -96,6 +114,7 @@ class EchoControl:
         echoing = cancelling & (played_until > ends - delays - (PARTITIONS + 1) * self._frame)
         possible = echoing | (played_until > ends - round(ECHO_TAIL_S * self._rate))
         slipped = self._slipped[rows] = self._slipped[rows] + slips
+        self._was_early_at[rows[slips < 0]] = ends[slips < 0]
         kept = np.flatnonzero(possible & received)  # what stands in for a late packet must not displace its past
         places = rows[kept], (positions - slipped)[kept] // self._frame
         self._heard.write(*places, heard[kept])
@@ -119,6 +138,8 @@ class EchoControl:
         """Whether the sound of the last frames, as cleaned, is still echo. If so, it is cancelled from here on."""
         heard, lookahead = self._latest(self._residual, row, COMPARED_FRAMES), round(EARLIEST_S * self._rate)
         longest = max(round(LONGEST_DELAY_S * self._rate), int(self._delay[row]) + lookahead)
+        if not self._cancelling[row] and self._was_early_at[row] > self._heard_until[row] - self._rate // 4:
+            longest = PLAYED_FRAMES * self._frame  # packets come faster than they were sent, so they are of unknown age
         played = self._played_before(row, len(heard), -lookahead, longest)
         rough = match_spectrogram(heard, played, amplitude(noise_dbfs) ** 2, self._rate)
         if rough.explained < RESEMBLES:
@@ -127,7 +148,8 @@ class EchoControl:
         frames = min(frames, LONG_SOUND_FRAMES)
         sound = heard[-frames * self._frame :]
         played = self._played_before(row, len(sound), rough.delay - error, rough.delay + error)
-        if (exact := match_waveform(sound, played, self._rate)).explained >= SAME_WAVEFORM:
+        exact = match_waveform(sound, played, self._rate)
+        if exact.explained >= SAME_WAVEFORM:
             self._expect(row, exact._replace(delay=exact.delay + rough.delay - error), frames, SAME_DELAY_S)
         elif rough.explained >= SAME_SPECTROGRAM and frames == LONG_SOUND_FRAMES:
             self._expect(row, rough._replace(delay=rough.delay - error // 3), frames, SPECTROGRAM_ERROR_S)
@@ -168,10 +190,7 @@ class EchoControl:
             range(frames - 1, -1, -1), self._latest(self._heard, row, frames).reshape(frames, 1, -1), strict=True
         ):
             self._cancel(rows, self._heard_until[rows] - age * self._frame, heard, received)
-        report = self._reports[row]
-        report.ever_found, report.delay_ms = True, max(match.delay, 0) * 1000 // self._rate
-        report.loss_db = round(-10 * math.log10(match.gain), 1)
-        report.timeline.add("echo_found", echo_delay_ms=report.delay_ms, echo_loss_db=report.loss_db)
+        self._reports[row].found(max(match.delay, 0) * 1000 // self._rate, round(-10 * math.log10(match.gain), 1))
 
     def _demand_proof(self, rows: Integers, heard: Floats, echo: Floats) -> None:
         """A canceller on a line without echo would swallow the caller, so it must keep being right."""
@@ -183,7 +202,6 @@ class EchoControl:
         self._proof[rows, 0, places], self._proof[rows, 1, places] = np.vecdot(heard, echo) * weight, predicted * weight
         self._proof_frames[rows] += 1
         found, predicted = self._proof[rows].sum(axis=2).T
-        for row in rows[(self._proof_frames[rows] >= PROOF_FRAMES) & (predicted > 2) & (found < PRESENT * predicted)]:
-            self._cancelling[row], report = False, self._reports[row]
-            report.delay_ms = report.loss_db = None
-            report.timeline.add("echo_gone")
+        self._cancelling[rows] &= (
+            (self._proof_frames[rows] < PROOF_FRAMES) | (predicted <= 2) | (found >= PRESENT * predicted)
+        )

@@ -20,6 +20,8 @@ STEP_S = 0.01  # between the delays that are tried. What was heard is looked at 
 COMPRESSION = 0.3  # the power's exponent, so that the weak harmonics count too
 GAIN_BANDS = 9  # in each, the echo may be louder or softer
 NOISE_MARGIN = 1.5
+LATEST_SPECTRA = 4  # in which a caller may have joined in
+LATEST_WEIGHT = 1.5
 
 SMOOTHING_HZ = 20
 WHITENING_RANGE = 0.01  # deeper valleys of the spectrum hold distortion and noise, not echo
@@ -49,8 +51,13 @@ def match_spectrogram(heard: Floats, played: Floats, noise_power: float, rate: i
     gains = np.minimum(overlap / (energy + 1e-12), LOUDEST_ECHO**COMPRESSION)
     explained = np.vecdot(gains, 2 * overlap - gains * energy) / (np.square(sound).sum() + 1e-12)
     best = int(explained.argmax())
-    gain = (heard_power.sum() + 1e-12) / (played_power[best::2][: len(sound)].sum() + 1e-12)
-    return Match((delays - 1 - best) * step, float(explained[best]), min(float(gain), LOUDEST_ECHO))
+    at_best = slice(best, best + 2 * len(sound), 2)
+
+    latest, fitted = sound[-LATEST_SPECTRA:], source[at_best][-LATEST_SPECTRA:] * (bands @ gains[best])
+    excess = np.square(np.maximum(latest - fitted, 0)).sum() / (np.square(latest).sum() + 1e-12)
+    share = min(explained[best], 1 - LATEST_WEIGHT * excess)
+    gain = min((heard_power.sum() + 1e-12) / (played_power[at_best].sum() + 1e-12), LOUDEST_ECHO)
+    return Match((delays - 1 - best) * step, float(share), float(gain))
 
 
 def _spectrogram(samples: Floats, step: int, rate: int) -> Floats:

@@ -1,6 +1,7 @@
 """A conversation on a virtual clock, with the real detectors and a backend that takes notes."""
 
 import random
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,6 +94,7 @@ class VirtualCall:
         self, greeting=None, *, words=None, echo=None, loss=0, suppress_silence=False, backend=None, **settings
     ):
         self.ticks = 0
+        self.clock = 1  # the pace of the caller's, against ours
         self.echo, self.loss, self.suppress_silence, self.words = echo, loss, suppress_silence, words
         self.backend = backend or NoteTaker()
         self.timeline = Timeline(lambda: self.now)
@@ -103,8 +105,9 @@ class VirtualCall:
         self.voice, self._tick = self.line.voice, Ticker(self.line, bot)
         self.microphone, self.speaker = Track(RATE), Track(RATE)
         self._receiver, self._random = Depacketizer({0: PCMU}, RATE), random.Random(0)
-        self._sequence = self._quiet_ticks = 0
+        self._sequence = self._quiet_ticks = self._recorded = 0
         self._words_due = None
+        self._network, self._stalled_until = deque(), 0
 
     @property
     def now(self):
@@ -122,11 +125,20 @@ class VirtualCall:
         """Starts to; `run` lets the time pass."""
         self._mix(self.ticks * FRAME, audio.samples)
 
+    def stall_network(self, seconds):
+        """The caller's packets are held, and then come at four times the pace."""
+        self._stalled_until = self.now + seconds
+
+    def hiss(self, dbfs, seconds):
+        self._mix(self.ticks * FRAME, np.random.default_rng(0).normal(0, amplitude(dbfs), round(seconds * RATE)))
+
     def run(self, seconds):
         for _ in range(round(seconds / 0.02)):
             self.ticks += 1
             position = self.ticks * FRAME
-            self._send(position - FRAME)
+            self._send_until(position)
+            for _ in range(min(len(self._network), 4) if self.now >= self._stalled_until else 0):
+                self._receiver.push(self._network.popleft(), self.now)
             if self._words_due == self.ticks and self.words:
                 self.line.recognized(self.words.pop(0), 1)
             played = self._tick(self.now, self._receiver.pull(self.now))
@@ -137,14 +149,27 @@ class VirtualCall:
     def _mix(self, position, samples):
         self.microphone.write(position, self.microphone.read(position, len(samples)) + samples)
 
-    def _send(self, position):
-        samples = self.microphone.read(position, FRAME)
+    def _send_until(self, position):
+        while (self._recorded + FRAME) / self.clock <= position:
+            self._send(self._recorded, self._record(self._recorded))
+            self._recorded += FRAME
+
+    def _record(self, timestamp):
+        """One frame of the microphone, sampled by the caller's own clock."""
+        if self.clock == 1:
+            return self.microphone.read(timestamp, FRAME)
+        times = (timestamp + np.arange(FRAME)) / self.clock
+        first = max(int(times[0]) - 16, 0)
+        offsets = times[:, None] - first - np.arange(FRAME + 32)
+        return (np.sinc(offsets) * np.exp(-((offsets / 8) ** 2))) @ self.microphone.read(first, FRAME + 32)
+
+    def _send(self, timestamp, samples):
         self._quiet_ticks = self._quiet_ticks + 1 if dbfs(samples) < -50 else 0
         if self.suppress_silence and self._quiet_ticks > 3:
             return
         self._sequence += 1
         if self._random.random() >= self.loss:
-            self._receiver.push(Packet(0, self._sequence, position, 1, PCMU.encode(samples)), self.now)
+            self._network.append(Packet(0, self._sequence, timestamp, 1, PCMU.encode(samples)))
 
     def _ask_words(self, turn):
         self._words_due = self.ticks + 15
