@@ -78,7 +78,8 @@ def _window(rate: int) -> Floats:
 def _gain_bands(bins: int) -> Floats:
     """Triangles that overlap, a column each."""
     places = np.linspace(0, GAIN_BANDS - 1, bins, dtype=np.float32)[:, None]
-    return np.maximum(1 - np.abs(places - np.arange(GAIN_BANDS, dtype=np.float32)), 0)
+    bands: Floats = np.maximum(1 - np.abs(places - np.arange(GAIN_BANDS, dtype=np.float32)), 0)
+    return bands
 
 
 def match_waveform(heard: Floats, played: Floats, rate: int) -> Match:
