@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, closing
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -52,6 +53,10 @@ def chat(
     parameter: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A SIP header or a call's parameter; repeatable.")
     ] = None,
+    now: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Fixes the clock, as in 2027-01-04T09:30, in the bot's time zone."),
+    ] = None,
 ) -> None:
     """Try a bot's dialog by text. Its actions are real. Type /help for interruptions, keys and silence."""
     settings = load(config)
@@ -61,7 +66,8 @@ def chat(
         raise typer.BadParameter(f"--parameter takes NAME=VALUE, not `{unreadable[0]}`")
     parameters = dict(each.split("=", 1) for each in parameter or ())
     info = CallInfo(f"chat-{uuid4()}", bot, caller, dialled or bot, parameters=parameters)
-    make_dialog = dialog_factory(settings.bots[bot])
+    moment = settings.bots[bot].local_time(_moment(now)) if now else None
+    make_dialog = dialog_factory(settings.bots[bot], now=(lambda: moment) if moment else None)
     if sys.stdin.isatty():
         _remark(_HELP)
     with logging_to_stderr("warning", "text"):
@@ -80,6 +86,13 @@ def chat(
         finally:
             unsettled = _report_unsettled(folder)
     raise typer.Exit(int(unsettled))
+
+
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise typer.BadParameter(f"--now takes a date and time such as 2027-01-04T09:30, not `{text}`") from None
 
 
 async def _chat(

@@ -18,7 +18,11 @@ TEST = re.compile(r"(?P<negated>not )?(?P<path>\w+(?:\.[\w-]+)*)(?: (?P<operator
 BUILT_IN = ("caller", "dialled", "parameters", "today", "call_id")
 DAY_FORMS = ("weekday", "date")
 
-FieldType = Literal["choice", "day", "part_of_day", "time", "number", "digits", "yes_no", "text"]
+FieldType = Literal[
+    "choice", "day", "part_of_day", "time", "number", "digits", "yes_no", "text", "date", "name", "email", "phone"
+]
+DICTATED = ("date", "name", "email", "phone")
+LIFETIME_DAYS = 125 * 365
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 PARTS_OF_DAY = ("morning", "afternoon", "evening")
 CallPhrase = Literal[
@@ -29,7 +33,7 @@ TaskPhrase = Literal[
     "intro", "resume", "confirm", "confirm_change", "confirm_cancel", "what_to_change", "which", "invalid",
     "past_day", "no_such_day", "done", "changed", "kept", "cancelled", "dropped", "refused", "offer", "failed",
     "try_again", "cancel_failed", "unknown", "pending", "lookup_failed", "nothing_found", "transferring",
-    "transfer_failed",
+    "transfer_failed", "rest_of_date", "rest_of_email", "rest_of_phone",
 ]  # fmt: skip
 # What a phrase may name besides the task's fields and look-ups.
 EXTRAS = {
@@ -42,8 +46,9 @@ EXTRAS = {
 LIMITS = {
     "options": ("choice", "part_of_day"),
     "keys": ("choice", "part_of_day"),
-    "min": ("number", "digits", "day"),
-    "max": ("number", "digits", "day"),
+    "min": ("number", "digits", "day", "date"),
+    "max": ("number", "digits", "day", "date"),
+    "part": ("name",),
     "weekdays": ("day",),
     "earliest": ("time",),
     "latest": ("time",),
@@ -156,6 +161,8 @@ class FlowField(Section):
     called: Words = Field((), description="What callers call the field, as in 'change the address'.")
     when: Condition | None = Field(None, description="The field is asked only if this holds.")
     read_back: bool = Field(True, description="False lets the confirmation leave it out.")
+    optional: bool = Field(False, description="True lets the caller leave it out; its value is then null.")
+    part: Literal["first_name", "surname"] | None = Field(None, description="The part of a name; unset, all of it.")
     options: Annotated[dict[str, Words], BeforeValidator(_options)] = Field(
         {}, description="Each value, with the words for it; the bot says the first."
     )
@@ -190,6 +197,12 @@ class FlowField(Section):
         if self.earliest and self.latest and self.earliest > self.latest:
             raise ValueError("`earliest` is after `latest`")
         return self
+
+    @property
+    def days_from_today(self) -> tuple[float, float]:
+        """The limits of a `date`. Unless `min` or `max` reaches into the future, it is one of a birth."""
+        usual_max = LIFETIME_DAYS if self.min is not None and self.min >= 0 else 0
+        return -LIFETIME_DAYS if self.min is None else self.min, usual_max if self.max is None else self.max
 
 
 class Lookup(Section):
@@ -353,7 +366,7 @@ def _check_paths(found: Iterable[str], known: Collection[str], fields: Mapping[s
     for path in found:
         root, _, rest = path.partition(".")
         _require(root, known, f"{place} uses", "field or look-up")
-        if rest and (root == "today" or (root in fields and fields[root].type == "day")):
+        if rest and (root == "today" or (root in fields and fields[root].type in ("day", "date"))):
             _require(rest, DAY_FORMS, f"{place} uses", "form of a day")
         elif rest and root != "parameters" and (root in fields or root in BUILT_IN):
             raise ValueError(f"{place} uses `{path}`, but `{root}` has no parts")

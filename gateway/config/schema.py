@@ -2,12 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, field_validator, model_validator
 
 from gateway.config.actions import ActionSettings, Query, Webhook
+from gateway.config.country import Country, country_of
 from gateway.config.flow import FlowDialog
 from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
 from gateway.config.llm import LlmDialog
@@ -191,6 +194,7 @@ class Bot(Section):
     )
     language: Language = "en"
     timezone: TimeZone | None = Field(None, description="Decides what day it is; unset, the host's.")
+    country: Country | None = Field(None, description="For phone numbers, dates and holidays; unset, the `timezone`'s.")
     greeting: Prompt | None = Field(None, description="Played when the call is answered.")
     apology: Prompt | None = Field(None, description="Played before the hang-up when the backend fails.")
     barge_in: BargeIn = BargeIn()
@@ -244,6 +248,18 @@ class Bot(Section):
         """By their keys, in the order in which they are tried."""
         fallback = {"fallback_backend": self.fallback_backend} if self.fallback_backend else {}
         return {"backend": self.backend, **fallback}
+
+    def now(self) -> datetime:
+        return self.local_time(datetime.now(UTC))
+
+    def local_time(self, moment: datetime) -> datetime:
+        """In the bot's time zone, which a moment without one is taken to be in."""
+        zone = ZoneInfo(self.timezone) if self.timezone else None
+        return moment.replace(tzinfo=zone) if zone and not moment.tzinfo else moment.astimezone(zone)
+
+    @property
+    def home_country(self) -> str | None:
+        return self.country or country_of(self.timezone)
 
     @property
     def fingerprint(self) -> str:

@@ -1,6 +1,7 @@
 """From a bot's settings to its dialog."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 import aiohttp
 
@@ -11,10 +12,12 @@ from gateway.errors import GatewayError
 from gateway.plugins import load_plugin
 
 
-def dialog_factory(bot: Bot, backend: PipelineBackend | None = None) -> Callable[[aiohttp.ClientSession], Dialog]:
+def dialog_factory(
+    bot: Bot, backend: PipelineBackend | None = None, *, now: Callable[[], datetime] | None = None
+) -> Callable[[aiohttp.ClientSession], Dialog]:
     """Does the slow loading and the checking, and blocks. What it returns makes one call's dialog.
 
-    Without `backend`, it is the first of the bot's that has a dialog.
+    Without `backend`, it is the first of the bot's that has a dialog. `now` replaces the clock.
     """
     backend = backend or next((each for each in bot.backends.values() if isinstance(each, PipelineBackend)), None)
     if backend is None:
@@ -31,12 +34,12 @@ def dialog_factory(bot: Bot, backend: PipelineBackend | None = None) -> Callable
             except ValueError as error:
                 raise GatewayError(str(error)) from None
             Flow.warm(bot.language)
-            return lambda http: Flow(settings, bot)
+            return lambda http: Flow(settings, bot, now)
         case LlmDialog():
             from gateway.dialog.llm import Endpoint, Llm, Tools
 
             tools = Tools(bot)
-            return lambda http: Llm(settings, bot, tools, Endpoint(settings, http))
+            return lambda http: Llm(settings, bot, tools, Endpoint(settings, http), now)
         case Plugin():
             make = load_plugin(settings, Dialog.run)
             make()  # a constructor that rejects its options does so now

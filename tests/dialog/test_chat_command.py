@@ -128,3 +128,24 @@ def test_keys_and_a_transfer_that_fails_and_then_succeeds(run, tmp_path):
         "  [transfer to 200: succeeded]",
         "  [call ended: transferred]",
     ]
+
+
+DIARY = """
+bots:
+  diary:
+    timezone: Pacific/Auckland
+    backend: {dialog: {type: flow, tasks: {note: {fields: {day: {type: day}}, say: {done: "{day.date}."}}}}}
+"""
+
+
+@pytest.mark.parametrize(("now", "tomorrow"), [("2030-02-28T23:30", "March 1st"), ("2030-02-28T23:30Z", "March 2nd")])
+def test_now_fixes_the_clock_in_the_bots_time_zone(run, now, tomorrow):
+    Path("diary.yaml").write_text(DIARY)
+    _, lines, _ = run("tomorrow\n", "diary", Path("diary.yaml"), "chat", "", None, now)
+    assert f"bot: {tomorrow}." in lines
+
+
+def test_a_time_that_cannot_be_read_is_named(run):
+    Path("diary.yaml").write_text(DIARY)
+    with pytest.raises(typer.BadParameter, match="2027-01-04T09:30, not `noon`"):
+        run("", "diary", Path("diary.yaml"), "chat", "", None, "noon")

@@ -52,7 +52,7 @@ def loaded(tmp_path, text):
         ("See you on {day}.", "{text: Bye, when: free}", "last line without `when`"),
         ("done: See you on {day}.", "confirm: Shall I book?", "does not read `day` back"),
         ("done:", "dnoe:", "did you mean `done`?"),
-        ("{type: day}", "{type: date}", "did you mean `day`?"),
+        ("{type: day}", "{type: days}", "did you mean `day`?"),
         ("{type: day}", "{type: choice}", "needs `options`"),
         ("{type: day}", "{type: day, earliest: 8.00}", "only for a field of type time"),
         ("{type: day}", "{type: day, min: 5, max: 1}", "`min` is more than `max`"),

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from gateway.config.flow import PARTS_OF_DAY, FlowField, Weekday
 from gateway.config.schema import Language
+from gateway.dialog.dictation import IS_VALID
 from gateway.dialog.flow.agenda import Run, Values
 from gateway.dialog.understand import Cue, Meaning, Mention
 from gateway.dialog.understand.days import day_of_month
@@ -52,6 +53,11 @@ def problem_with(value: Any, field: FlowField, today: date) -> str | None:
                 return "past_day"
             if field.weekdays and get_args(Weekday)[day.weekday()] not in field.weekdays:
                 return "invalid"
+        elif field.type == "date":
+            earliest, latest = field.days_from_today
+            return None if earliest <= (date.fromisoformat(value) - today).days <= latest else "invalid"
+        elif field.type in IS_VALID:
+            return None if IS_VALID[field.type](value) else "invalid"
         elif field.type == "time":
             if not (field.earliest or time.min) <= time.fromisoformat(value) <= (field.latest or time.max):
                 return "invalid"

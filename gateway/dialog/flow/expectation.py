@@ -4,6 +4,7 @@ from gateway.bargein.expectation import Expect
 from gateway.dialog.flow.agenda import Prompt
 
 CONSENT = ("confirm", "confirm_change", "offer", "try_again", "confirm_cancel")
+FEWEST_PHONE_DIGITS = 10  # of most numbers; a shorter one is taken after a longer pause
 
 
 def expectation_of(question: Prompt) -> Expect:
@@ -19,6 +20,10 @@ def expectation_of(question: Prompt) -> Expect:
             return Expect.digits(at_least=int(field.min or 0) - given)
         case "digits":
             return Expect.digits(at_least=int(field.min or 0), at_most=int(field.max or 0) or None)
+        case "phone":
+            return Expect.digits(at_least=max(0, FEWEST_PHONE_DIGITS - len(question.run.digits)))
+        case "date":
+            return Expect.digits()  # "nineteen eighty" may go on
         case "choice":
             words = (word for option, own in field.options.items() for word in (option.replace("_", " "), *own))
             return Expect.choice(*words)

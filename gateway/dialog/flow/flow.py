@@ -10,6 +10,7 @@ from gateway.config.schema import Bot, Language
 from gateway.dialog.base import DialogCall, Utterance
 from gateway.dialog.flow.agenda import Agenda, Prompt
 from gateway.dialog.flow.checkpoint import Checkpoint
+from gateway.dialog.flow.dictated import DictatedFields
 from gateway.dialog.flow.expectation import expectation_of
 from gateway.dialog.flow.handover import HandOvers
 from gateway.dialog.flow.interpreter import Interpreter
@@ -56,10 +57,11 @@ class _FlowCall:
         self._agenda = agenda = Agenda(settings)
         self._waiter = ServiceWaiter(call, settings.slow_s, lambda: self._prompter.say(Prompt("one_moment")))
         self._variables = variables = Variables(settings, bot.queries, call, self._waiter, today)
-        self._prompter: Prompter = Prompter(settings, bot.language, call, variables)
+        self._prompter: Prompter = Prompter(settings, bot, call, variables)
         records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
         self._planner = Planner(settings, agenda, variables, records)
-        self._interpreter = Interpreter(settings, bot.language, agenda, today)
+        dictated = DictatedFields(bot.language, bot.home_country, call.caller, today)
+        self._interpreter = Interpreter(settings, bot.language, agenda, today, dictated)
         self._hand_overs = HandOvers(bot.transfer, agenda, records)
         self._turn_handler = TurnHandler(agenda, variables, records, self._hand_overs)
         self._question = Prompt("")

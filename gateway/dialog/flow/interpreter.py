@@ -11,6 +11,7 @@ from gateway.dialog.base import Utterance
 from gateway.dialog.flow import keys
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
 from gateway.dialog.flow.answers import Answer, Reading, options
+from gateway.dialog.flow.dictated import DictatedFields
 from gateway.dialog.understand import Cue, Meaning, Term, understand
 from gateway.dialog.understand.person import find_request
 
@@ -47,9 +48,16 @@ def _wants_text(question: Prompt) -> bool:
 
 
 class Interpreter:
-    def __init__(self, settings: FlowDialog, language: Language, agenda: Agenda, today: Callable[[], date]) -> None:
+    def __init__(
+        self,
+        settings: FlowDialog,
+        language: Language,
+        agenda: Agenda,
+        today: Callable[[], date],
+        dictated: DictatedFields,
+    ) -> None:
         self._settings, self._language, self._agenda, self._today = settings, language, agenda, today
-        self._previous = ""
+        self._dictated, self._previous = dictated, ""
 
     def interpret(self, words: Utterance, question: Prompt) -> ParsedTurn:
         if words.keys:
@@ -71,7 +79,9 @@ class Interpreter:
     def _pressed(self, pressed: str, question: Prompt) -> ParsedTurn:
         self._previous = ""
         if (run := question.run) and question.field:
-            return ParsedTurn(Meaning(), run, keys.as_answer(pressed, run, question.field, question, self._today()))
+            answer = self._dictated.keyed(pressed, run, question.field)
+            answer = answer or keys.as_answer(pressed, run, question.field, question, self._today())
+            return ParsedTurn(Meaning(), run, answer)
         return ParsedTurn(keys.as_meaning(pressed, question), self._agenda.active, Answer())
 
     def _about_a_person(self, text: str, question: Prompt) -> ParsedTurn | None:
@@ -96,6 +106,8 @@ class Interpreter:
             # The first half's cues have had their effect; only its values are read again.
             meaning.mentions = self._understand(f"{self._previous.rstrip('.,。，')} {text}", question).mentions
         self._previous = text
+        if (run := question.run) and (answer := self._dictated.answer(text, run, question.field)):
+            return ParsedTurn(Meaning(), run, answer)
         turn = self._free_text(text, meaning, question) or self._place(meaning, question)
         turn.correcting = question.phrase == "confirm_change"
         return turn

@@ -1,7 +1,7 @@
 """The bot's move: what to ask or do next, worked out from the agenda alone, so that it can be cut off anywhere."""
 
 from gateway.actions.interface import QueryFailed
-from gateway.config.flow import Branch, FlowDialog, tested
+from gateway.config.flow import DICTATED, Branch, FlowDialog, tested
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
 from gateway.dialog.flow.answers import problem_with
 from gateway.dialog.flow.records import Records
@@ -52,6 +52,8 @@ class Planner:
                 return None
             if not await self._holds(field.when, run):
                 run.values.pop(name, None)
+            elif name not in run.values and run.digits and field.type in DICTATED:
+                return Prompt(f"rest_of_{field.type}", run, field=name)
             elif name not in run.values:
                 return Prompt(field.type, run, lines=field.ask, field=name)
         if run.values == run.agreed or await self._branch(run, complete=True):

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from gateway.actions.interface import QueryFailed
 from gateway.config.flow import FlowDialog, Line, roots
-from gateway.config.schema import Language
+from gateway.config.schema import Bot
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import Prompt, Values
 from gateway.dialog.flow.answers import options
@@ -17,8 +17,9 @@ _READ_BACKS = ("confirm", "confirm_change", "offer")
 
 
 class Prompter:
-    def __init__(self, settings: FlowDialog, language: Language, call: DialogCall, variables: Variables) -> None:
-        self._settings, self._language, self._call, self._variables = settings, language, call, variables
+    def __init__(self, settings: FlowDialog, bot: Bot, call: DialogCall, variables: Variables) -> None:
+        self._settings, self._language, self._call, self._variables = settings, bot.language, call, variables
+        self._country = bot.home_country
         self._fields = {name: field for task in settings.tasks.values() for name, field in task.fields.items()}
 
     async def say(self, prompt: Prompt) -> None:
@@ -33,8 +34,12 @@ class Prompter:
         run, phrase = prompt.run, prompt.phrase
         fields = run.task.fields if run else {}
         values = run.values if run and prompt.values is None else prompt.values or {}
-        spoken = Spoken(self._language, self._variables.today(), self._fields | fields)
-        read_back = {name: values[name] for name, field in fields.items() if name in values and field.read_back}
+        spoken = Spoken(
+            self._language, self._variables.today(), self._fields | fields, self._country, phrase in _READ_BACKS
+        )
+        read_back = {
+            name: values[name] for name, field in fields.items() if values.get(name) is not None and field.read_back
+        }
         extras = {"values": spoken.values(read_back) or (run and run.title), **self._extras(prompt, spoken)}
         for line in self._lines(prompt):
             named = roots(line.paths)

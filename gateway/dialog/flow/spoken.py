@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import date, time
 from typing import Any
 
-from gateway.config.flow import PARTS_OF_DAY, FlowField
+from gateway.config.flow import DICTATED, PARTS_OF_DAY, FlowField
 from gateway.config.schema import Language
+from gateway.dialog.dictation import emails, names, phones
 from gateway.dialog.flow.wording import word
 from gateway.dialog.understand.days import MONTHS, WEEKDAYS
 from gateway.dialog.understand.times import part_of
@@ -29,6 +30,8 @@ class Spoken:
     language: Language
     today: date
     fields: Mapping[str, FlowField]  # a service's value is said like the field of the same name
+    country: str | None = None
+    spells_names: bool = False  # in a read-back
 
     def value(self, value: Any, name: str = "") -> str:
         field = self.fields.get(name)
@@ -43,6 +46,8 @@ class Spoken:
         text = "" if value is None else str(value)[:LONGEST_VALUE]
         if field and field.options.get(text):
             return field.options[text][0]
+        if field and field.type in DICTATED:
+            return self._dictated(text, field)
         if field and field.type in ("digits", "choice", "text"):
             return " ".join(text) if field.type == "digits" else text.replace("_", " ")
         if day := as_day(text):
@@ -67,8 +72,9 @@ class Spoken:
     def weekday(self, day: date) -> str:
         return WEEKDAYS[self.language][day.weekday()]
 
-    def calendar(self, day: date) -> str:
-        year = day.year if not 0 <= (day - self.today).days < 270 and day.year != self.today.year else ""
+    def calendar(self, day: date, *, with_year: bool = False) -> str:
+        with_year |= not 0 <= (day - self.today).days < 270 and day.year != self.today.year
+        year = day.year if with_year else ""
         if self.language == "zh":
             return f"{year}{'年' if year else ''}{day.month}月{day.day}日"
         month = MONTHS[self.language][day.month - 1]
@@ -76,6 +82,15 @@ class Spoken:
             return f"{day.day}. {month} {year}".strip()
         ending = "th" if 10 < day.day < 14 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
         return f"{month} {day.day}{ending} {year}".strip()
+
+    def _dictated(self, text: str, field: FlowField) -> str:
+        if field.type == "phone":
+            return phones.read_back(text, self.country)
+        if field.type == "name":
+            return names.read_back(text) if self.spells_names else text
+        if field.type == "email":
+            return emails.read_back(text, self.language)
+        return self.calendar(day, with_year=True) if (day := as_day(text)) else text
 
     def _day(self, day: date, part: str = "") -> str:
         """The weekday alone only where it can mean no other day."""

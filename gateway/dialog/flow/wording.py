@@ -124,6 +124,14 @@ _PHRASES = {
     "digits": ("What is the number?", "Wie lautet die Nummer?", "请问号码是多少？"),
     "yes_no": ("Yes or no?", "Ja oder nein?", "是还是不是？"),
     "text": ("Please go ahead.", "Bitte sprechen Sie.", "您请说。"),
+    "date": ("What is your date of birth?", "Wie lautet Ihr Geburtsdatum?", "请问您的出生日期？"),
+    "name": ("What is your name?", "Wie ist Ihr Name?", "请问您叫什么名字？"),
+    "email": ("What is your email address?", "Wie lautet Ihre E-Mail-Adresse?", "请问您的邮箱是什么？"),
+    "phone": ("What is your phone number?", "Wie lautet Ihre Telefonnummer?", "请问您的电话号码是多少？"),
+    # After only a part of the value.
+    "rest_of_date": ("And the rest of the date?", "Und der Rest des Datums?", "请说完整的年月日。"),
+    "rest_of_email": ("And the rest of the address?", "Und der Rest der Adresse?", "请继续说邮箱地址。"),
+    "rest_of_phone": ("And the rest of the number?", "Und der Rest der Nummer?", "请继续说号码。"),
 }
 _WORDS = {
     "morning": ("morning", "Vormittag", "上午"),

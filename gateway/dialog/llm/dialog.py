@@ -1,7 +1,8 @@
 """The turns of a call with a language model: listen, stream its reply, run its tools."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
+from datetime import datetime
 from typing import Any
 
 from gateway.actions.interface import Action, Status
@@ -21,8 +22,11 @@ STILL_WAITING = 4  # times `slow_s`, between one "one moment" and the next
 class Llm:
     _call: DialogCall
 
-    def __init__(self, settings: LlmDialog, bot: Bot, tools: Tools, endpoint: Endpoint) -> None:
+    def __init__(
+        self, settings: LlmDialog, bot: Bot, tools: Tools, endpoint: Endpoint, now: Callable[[], datetime] | None = None
+    ) -> None:
         self._settings, self._bot, self._tools, self._endpoint = settings, bot, tools, endpoint
+        self._now = now or bot.now
         self._phrases = PHRASES[bot.language]
         self._history = History(settings.max_history_chars)
         self._words: Utterance | None = None  # spoken while an action ran
@@ -150,7 +154,9 @@ class Llm:
         return Said(said.text, heard, said.interrupted), calls if tools else []
 
     def _request(self, tools: bool) -> dict[str, Any]:
-        system = prompting.instructions(self._settings.prompt, self._bot, self._call, interrupted=self._interrupted)
+        system = prompting.instructions(
+            self._settings.prompt, self._bot, self._call, self._now(), interrupted=self._interrupted
+        )
         messages = [{"role": "system", "content": system}, *self._history.messages]
         return {"messages": messages, "tools": self._tools.definitions} | ({} if tools else {"tool_choice": "none"})
 

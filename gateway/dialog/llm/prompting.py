@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Protocol
-from zoneinfo import ZoneInfo
 
 from gateway.actions.interface import Action, Status
 from gateway.config import Bot
@@ -42,9 +41,9 @@ class Parties(Protocol):
     def parameters(self) -> Mapping[str, str]: ...
 
 
-def setting(prompt: str, rules: str, bot: Bot, call: Parties) -> list[str]:
+def setting(prompt: str, rules: str, bot: Bot, call: Parties, now: datetime | None = None) -> list[str]:
     """The paragraphs that any model gets. What changes comes last, so that a server can cache the rest."""
-    now = datetime.now(ZoneInfo(bot.timezone)) if bot.timezone else datetime.now().astimezone()
+    now = now or bot.now()
     week = ", ".join(f"{now + timedelta(days):%A %Y-%m-%d}" for days in range(1, 8))  # models miscount weekdays
     parameters = {name: value[:LONGEST_PARAMETER] for name, value in call.parameters.items()}
     return [
@@ -59,8 +58,8 @@ def setting(prompt: str, rules: str, bot: Bot, call: Parties) -> list[str]:
     ]
 
 
-def instructions(prompt: str, bot: Bot, call: DialogCall, *, interrupted: bool) -> str:
-    parts = setting(prompt, _RULES, bot, call)
+def instructions(prompt: str, bot: Bot, call: DialogCall, now: datetime, *, interrupted: bool) -> str:
+    parts = setting(prompt, _RULES, bot, call, now)
     if actions := call.actions.all():
         parts.append(records(actions))
     elif bot.actions:
