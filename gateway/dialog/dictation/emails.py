@@ -28,9 +28,9 @@ _LEAD_IN = re.compile(
     re.I | re.X,
 )
 _ASIDE = re.compile(
-    r"""\b(?:(?:that's\ |and\ )?(?:all\ )?(?:in\ )?(?:one\ word|lower[ -]?case|small\ letters)|no\ spaces?|all\ together|
-    (?:alles\ )?(?:klein|zusammen)(?:\ ?geschrieben)?(?=\ *[,.]?$|,)|in\ einem\ wort|the\ (?:number|digit|letter)s?|
-    die\ (?:zahl|ziffer)|please|thanks|thank\ you|bitte|danke|u[hm]m?|erm|ähm?)\b""",
+    r"""\b(?:(?:that's\ |and\ )?(?:all\ )?(?:in\ )?(?:one\ word|lower[ -]?case|small\ letters)|no\ spaces?|
+    all\ together|(?:alles\ )?(?:klein|zusammen)(?:\ ?geschrieben)?(?=\ *[,.]?$|,)|in\ einem\ wort|
+    the\ (?:number|digit|letter)s?|die\ (?:zahl|ziffer)|please|thanks|thank\ you|bitte|danke|u[hm]m?|erm|ähm?)\b""",
     re.I | re.X,
 )
 # Said as words in a read-back. What a recogniser makes of them is mended, since no caller spells them.

@@ -21,8 +21,9 @@ _INTRODUCTION = {
 # Around a name, and no part of it.
 _PADDING = {
     "en": """yes yeah yep ok okay sure well so oh um uh er erm hi hello it's its it is that's thats that this i'm im
-        am my the name surname last family first spelled spelt spell spelling please thanks thank you of course certainly
-        speaking here actually just and should be under mr mrs ms miss mister missus dr doctor prof professor""",
+        am my the name surname last family first spelled spelt spell spelling please thanks thank you
+        of course certainly speaking here actually just and should be under mr mrs ms miss mister missus dr
+        doctor prof professor""",
     "de": """ja gern gerne also okay ok äh ähm hallo das ist es ich bin hier spricht mein name nachname vorname bitte
         danke natürlich klar geschrieben buchstabiert buchstabiere schreibt man sich und herr frau dr doktor prof
         professor""",
