@@ -44,7 +44,7 @@ class Conversation:
         self.rate, self.timeline = rate, timeline
         self.now = 0.0  # seconds since the answer; whoever drives it sets this at the start of each tick
         self.voice = ReplyQueue(bot, rate, backend, timeline, lambda: self.now)
-        self.ending = CallEnding(bot.transfer, prompts, self.voice, timeline, lambda: self.now)
+        self.ending = CallEnding(bot, prompts, self.voice, timeline, lambda: self.now)
         self._bot, self._backend, self.playout = bot, backend, self.voice.playout
         self._ask_words = ask_words
         self._detector, self._policy = self._barge_in_for(bot)

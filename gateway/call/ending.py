@@ -15,7 +15,8 @@ from dataclasses import dataclass
 
 from gateway.call.prompts import Prompts
 from gateway.call.replies import ReplyQueue
-from gateway.config.transfer import Cause, Transfer
+from gateway.config.schema import Bot
+from gateway.config.transfer import DESK_CLOSED, Cause
 from gateway.timeline import Timeline
 
 LAST_WORD_S = 0.5  # for a "wait!" that the goodbye's end has prompted
@@ -41,12 +42,12 @@ class HandOver:
 
 class CallEnding:
     def __init__(
-        self, settings: Transfer, prompts: Prompts, voice: ReplyQueue, timeline: Timeline, clock: Callable[[], float]
+        self, bot: Bot, prompts: Prompts, voice: ReplyQueue, timeline: Timeline, clock: Callable[[], float]
     ) -> None:
         self.planned: HangUp | HandOver | None = None
         self.backend_gone = False
-        self._settings, self._prompts, self._voice, self._timeline = settings, prompts, voice, timeline
-        self._clock = clock
+        self._settings, self._prompts, self._voice, self._timeline = bot.transfer, prompts, voice, timeline
+        self._clock, self._is_open = clock, bot.is_open
         self._reprieve_until = -math.inf
 
     @property
@@ -85,18 +86,23 @@ class CallEnding:
             self.planned = HangUp("bot_hung_up", self._now)
 
     def transfer(self, to: str, on_failure: OnFailure) -> None:
-        if self._settings.allows(to):
-            self.planned = HandOver(to, "bot", on_failure)
+        is_allowed = self._settings.allows(to)
+        if is_allowed and (target := self._settings.route(to, is_open=self._is_open())):
+            self.planned = HandOver(target, "bot", on_failure)
         else:
-            self._timeline.warn("transfer_failed", to=to, cause=(cause := "it is not in transfer.allow"))
+            cause = DESK_CLOSED if is_allowed else "it is not in transfer.allow"
+            self._timeline.warn("transfer_failed", to=to, cause=cause)
             on_failure(cause)
 
     def fall_back(self, cause: Cause, on_failure: OnFailure) -> bool:
-        """False if the bot has no fallback for that."""
+        """False if the bot has no fallback for that, or nobody is there."""
         if self._settings.fallback is None or not self._settings.falls_back_on(cause):
             return False
-        self.planned = HandOver(self._settings.fallback, cause, on_failure)
-        return True
+        if target := self._settings.route(self._settings.fallback, is_open=self._is_open()):
+            self.planned = HandOver(target, cause, on_failure)
+        else:
+            self._timeline.warn("transfer_failed", to=self._settings.fallback, cause=DESK_CLOSED)
+        return target is not None
 
     def call_off(self) -> None:
         called_off, self.planned = self.planned, None

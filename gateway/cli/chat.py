@@ -73,7 +73,7 @@ def chat(
     with logging_to_stderr("warning", "text"):
         if not settings.bots[bot].actions:
             with TemporaryDirectory() as nowhere:
-                return asyncio.run(_chat(settings, info, make_dialog, Path(nowhere)))
+                return asyncio.run(_chat(settings, info, make_dialog, Path(nowhere), moment))
         # A ledger of its own, as a gateway that is serving, or starts meanwhile, must own the real one.
         folder = settings.data_dir / "chat"
         _remark(f"Actions are real: {', '.join(settings.bots[bot].actions)} will be sent to the configured service.")
@@ -82,7 +82,7 @@ def chat(
         except OSError as error:
             raise GatewayError(f"data_dir: cannot create {settings.data_dir}: {error.strerror}") from error
         try:
-            asyncio.run(_chat(settings, info, make_dialog, folder))
+            asyncio.run(_chat(settings, info, make_dialog, folder, moment))
         finally:
             unsettled = _report_unsettled(folder)
     raise typer.Exit(int(unsettled))
@@ -96,7 +96,11 @@ def _moment(text: str) -> datetime:
 
 
 async def _chat(
-    config: Config, info: CallInfo, make_dialog: Callable[[aiohttp.ClientSession], Dialog], folder: Path
+    config: Config,
+    info: CallInfo,
+    make_dialog: Callable[[aiohttp.ClientSession], Dialog],
+    folder: Path,
+    moment: datetime | None,
 ) -> None:
     bot, began = config.bots[info.bot], time.monotonic()
     timeline = Timeline(lambda: time.monotonic() - began)
@@ -119,6 +123,7 @@ async def _chat(
             show=_show_line,
             transfer=bot.transfer,
             show_signal=_note,
+            is_open=lambda: bot.is_open(moment),
         )
         async with call:
             await call.start(make_dialog(http))

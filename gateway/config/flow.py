@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gateway.config.actions import ActionSettings, Query
+from gateway.config.hours import HOURS_PARTS
 from gateway.config.section import Section
 from gateway.config.transfer import Target, Transfer
 from gateway.config.values import MayBeBlank
@@ -27,7 +28,7 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 PARTS_OF_DAY = ("morning", "afternoon", "evening")
 CallPhrase = Literal[
     "how_can_i_help", "menu", "anything_else", "goodbye", "give_up", "not_understood", "still_there", "one_moment",
-    "take_your_time", "nothing_to_cancel", "no_transfer",
+    "take_your_time", "nothing_to_cancel", "no_transfer", "closed",
 ]  # fmt: skip
 TaskPhrase = Literal[
     "intro", "resume", "confirm", "confirm_change", "confirm_cancel", "what_to_change", "which", "invalid",
@@ -365,9 +366,12 @@ def _check_options(condition: str | None, fields: Mapping[str, FlowField], place
 def _check_paths(found: Iterable[str], known: Collection[str], fields: Mapping[str, FlowField], place: str) -> None:
     for path in found:
         root, _, rest = path.partition(".")
+        if root == "hours" and root not in known:  # a flow's own `hours` goes first
+            _require(rest, HOURS_PARTS, f"{place} uses", "part of `hours`")
+            continue
         _require(root, known, f"{place} uses", "field or look-up")
         if rest and (root == "today" or (root in fields and fields[root].type in ("day", "date"))):
-            _require(rest, DAY_FORMS, f"{place} uses", "form of a day")
+            _require(rest, (*DAY_FORMS, "closed"), f"{place} uses", "form of a day")
         elif rest and root != "parameters" and (root in fields or root in BUILT_IN):
             raise ValueError(f"{place} uses `{path}`, but `{root}` has no parts")
 

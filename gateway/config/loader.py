@@ -13,7 +13,7 @@ BUILT_IN = Path(__file__).with_name("default.yaml")
 
 # Half of each would be one prompt's audio with the other's wording.
 _WHOLE = {"greeting", "apology"}
-_OPTIONAL = {"webhook", "amend", "cancel", "lookup"}  # sections that null removes
+_OPTIONAL = {"webhook", "amend", "cancel", "lookup", "hours"}  # sections that null removes
 _USUAL_TYPE = {"backend": "pipeline", "dialog": "parrot", "asr": "whisper", "tts": "piper"}
 
 

@@ -13,6 +13,7 @@ from gateway.config.actions import ActionSettings, Query, Webhook
 from gateway.config.country import Country, country_of
 from gateway.config.flow import FlowDialog
 from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
+from gateway.config.hours import Hours
 from gateway.config.llm import LlmDialog
 from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopback
 from gateway.config.numbers import Number, check_claims, closest
@@ -195,6 +196,7 @@ class Bot(Section):
     language: Language = "en"
     timezone: TimeZone | None = Field(None, description="Decides what day it is; unset, the host's.")
     country: Country | None = Field(None, description="For phone numbers, dates and holidays; unset, the `timezone`'s.")
+    hours: Hours | None = Field(None, description="When the business is open; unset, always.")
     greeting: Prompt | None = Field(None, description="Played when the call is answered.")
     apology: Prompt | None = Field(None, description="Played before the hang-up when the backend fails.")
     barge_in: BargeIn = BargeIn()
@@ -231,6 +233,12 @@ class Bot(Section):
         return self
 
     @model_validator(mode="after")
+    def _desks_have_hours(self) -> Self:
+        if not self.hours and (self.transfer.desks or self.transfer.after_hours):
+            raise ValueError(f"transfer.{'desks' if self.transfer.desks else 'after_hours'} needs the bot's `hours`")
+        return self
+
+    @model_validator(mode="after")
     def _dialog_fits_actions(self) -> Self:
         for key, backend in self.backends.items():
             match backend:
@@ -256,6 +264,14 @@ class Bot(Section):
         """In the bot's time zone, which a moment without one is taken to be in."""
         zone = ZoneInfo(self.timezone) if self.timezone else None
         return moment.replace(tzinfo=zone) if zone and not moment.tzinfo else moment.astimezone(zone)
+
+    def is_open(self, now: datetime | None = None) -> bool:
+        return not self.hours or self.hours.is_open(self.local_time(now) if now else self.now())
+
+    def is_unattended(self, target: str | None, now: datetime | None = None) -> bool:
+        """Whether a transfer would ring a closed desk that has no stand-in. None is the fallback."""
+        target = target or self.transfer.fallback
+        return target is not None and self.transfer.route(target, is_open=self.is_open(now)) is None
 
     @property
     def home_country(self) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import Field
 from gateway.config.section import Section
 
 Target = Annotated[str, Field(pattern=r"^[\w+*#.:@;=\[\]-]+$", max_length=200)]
+DESK_CLOSED = "the desk is closed"
 Cause = Literal["request", "key_0", "not_understood", "backend_failure"]
 
 
@@ -17,13 +18,24 @@ class Transfer(Section):
         ("request", "key_0", "not_understood", "backend_failure"), description="What sends a call to `fallback`."
     )
     allow: tuple[Target, ...] = Field((), description="Further extensions or SIP URIs, as written; X is any digit.")
+    desks: tuple[Target, ...] = Field((), description="Targets besides `fallback` that keep the bot's `hours`.")
+    after_hours: Target | None = Field(None, description="Rings instead of a closed desk; unset, nothing does.")
     timeout_s: float = Field(30, gt=0, description="The bot takes the call back after this long.")
 
     def falls_back_on(self, cause: Cause) -> bool:
         return self.fallback is not None and cause in self.when
 
     def allows(self, target: str) -> bool:
-        return target == self.fallback or any(fnmatchcase(target, _as_glob(entry)) for entry in self.allow)
+        return target in (self.fallback, self.after_hours) or _is_among(target, self.allow)
+
+    def route(self, target: str, *, is_open: bool) -> str | None:
+        """What rings for this target; None for a closed desk that has no stand-in."""
+        is_desk = target == self.fallback or _is_among(target, self.desks)
+        return self.after_hours if is_desk and not is_open else target
+
+
+def _is_among(target: str, entries: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(target, _as_glob(entry)) for entry in entries)
 
 
 def _as_glob(entry: str) -> str:

@@ -19,7 +19,7 @@ from gateway.audio.sound import WORD
 from gateway.bargein.expectation import Expect
 from gateway.bargein.torn import TornTurns
 from gateway.config.schema import Language
-from gateway.config.transfer import Transfer
+from gateway.config.transfer import DESK_CLOSED, Transfer
 from gateway.dialog.base import Dialog, Said, Utterance
 from gateway.dialog.caller_input import CallerInput, DialogActions, HeldActions
 from gateway.errors import GatewayError
@@ -53,6 +53,7 @@ class TextCall:
         show: Callable[[Said | Utterance], None] = lambda line: None,
         transfer: Transfer | None = None,
         show_signal: Callable[[str], None] = lambda text: None,
+        is_open: Callable[[], bool] = lambda: True,
     ) -> None:
         self.id, self.caller, self.language = id, caller, language
         self.dialled, self.parameters = dialled, dict(parameters or {})
@@ -69,7 +70,7 @@ class TextCall:
         self.expected: Expect | None = None  # by its latest `listen`
         self._torn_turns = TornTurns(language)
         self._transfer, self._show_signal = transfer or Transfer(), show_signal
-        self._greeting, self._show = greeting, show
+        self._greeting, self._show, self._is_open = greeting, show, is_open
         self._cut: _Cut | None = None
         self._when_busy: Utterance | None = None
         self._silent = False
@@ -239,8 +240,11 @@ class TextCall:
         if not self._transfer.allows(target):
             self._show_signal(f"transfer to {target}: it is not in transfer.allow")
             return False
-        self.transfers.append(target)
-        self._show_signal(f"transfer to {target}: {'succeeded' if self.transfers_succeed else 'failed'}")
+        if not (rung := self._transfer.route(target, is_open=self._is_open())):
+            self._show_signal(f"no transfer: {DESK_CLOSED}")
+            return False
+        self.transfers.append(rung)
+        self._show_signal(f"transfer to {rung}: {'succeeded' if self.transfers_succeed else 'failed'}")
         if self.transfers_succeed:
             self._end("transferred")
         return self.transfers_succeed

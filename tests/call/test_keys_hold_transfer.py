@@ -12,6 +12,7 @@ from gateway.call.conversation import Conversation
 from gateway.call.prompts import Prompts
 from gateway.config import Bot
 from gateway.timeline import Timeline
+from tests.support.hours import ALWAYS_CLOSED
 from tests.support.sounds import bot_says, caller_says, tone, tone_seconds
 from tests.support.virtual import APOLOGY_HZ, NoteTaker, Ticker, VirtualCall
 
@@ -96,6 +97,26 @@ def test_a_target_that_is_not_listed_is_refused(target):
     call = VirtualCall(transfer=PERSON)
     call.line.transfer(target)
     assert (call.line.ending.due, call.backend.transfer_failures) == (None, ["it is not in transfer.allow"])
+
+
+@pytest.mark.parametrize(
+    ("target", "after_hours", "rung"), [("200", None, None), ("200", "500", "500"), ("301", None, "301")]
+)
+def test_a_closed_desk_is_not_rung(target, after_hours, rung):
+    call = VirtualCall(transfer=PERSON | {"after_hours": after_hours}, hours=ALWAYS_CLOSED)
+    call.line.transfer(target)
+    assert getattr(call.line.ending.due, "to", None) == rung
+    assert call.backend.transfer_failures == ([] if rung else ["the desk is closed"])
+
+
+def test_at_a_closed_desk_the_backend_gets_the_zero_and_its_failure_an_apology():
+    call = VirtualCall(transfer=PERSON, hours=ALWAYS_CLOSED)
+    press(call, "0")
+    call.run(2)
+    assert (call.line.ending.due, call.backend.entries) == (None, ["0"])
+    call.line.ending.backend_failed("it broke")
+    call.run(2)
+    assert (tone_seconds(call.heard, APOLOGY_HZ), call.outcome) == (1, "backend_failed")
 
 
 def test_a_failed_backend_goes_to_the_fallback_and_apologises_only_if_that_fails_too():

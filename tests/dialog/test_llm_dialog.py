@@ -13,6 +13,7 @@ from aiohttp import web
 
 from gateway.actions import Ledger
 from gateway.config import LlmDialog, PipelineBackend, load
+from gateway.config.hours import Hours
 from gateway.config.transfer import Transfer
 from gateway.dialog import TextCall
 from gateway.dialog.factory import dialog_factory
@@ -23,6 +24,7 @@ from gateway.example.service import BookingService, Fault
 from gateway.net import Address
 from gateway.timeline import Timeline
 from tests.dialog.scripted_model import BREAK, HANG, ScriptedModel, check_request, event, tool
+from tests.support.hours import ALWAYS_CLOSED
 
 EXAMPLE = Path(__file__).parents[2] / "config/llm.yaml"
 EN = PHRASES["en"]
@@ -48,11 +50,11 @@ async def dial(model, service, tmp_path, monkeypatch):
     monkeypatch.setenv("BOOKING_URL", service.url)
     monkeypatch.setattr("gateway.dialog.llm.endpoint.RETRY_S", 0.001)
 
-    async def dial(timezone=None, transfer=None, **settings):
+    async def dial(timezone=None, transfer=None, hours=None, **settings):
         usual = {"type": "llm", "base_url": model.url, "model": "m", "api_key": "hunter2", "slow_s": 60}
         backend = PipelineBackend(dialog=LlmDialog(**usual | settings))
         bot = load(EXAMPLE).bots["assistant"].model_copy(update={"backend": backend, "timezone": timezone})
-        bot = bot.model_copy(update={"transfer": Transfer.model_validate(transfer)})
+        bot = bot.model_copy(update={"transfer": Transfer.model_validate(transfer), "hours": hours})
         ledger = await stack.enter_async_context(Ledger(tmp_path, {"bot": bot}))
         actions = ledger.for_call("call", "bot", "555", Timeline(lambda: 0))
         http = await stack.enter_async_context(aiohttp.ClientSession())
@@ -392,6 +394,13 @@ async def test_a_failed_transfer_is_told_to_the_model_and_not_repeated_in_that_t
     model.will(tool("transfer"), tool("transfer"), "Nobody is in.")
     assert await call.answer("A person, please") == f"{EN.transferring} Nobody is in."
     assert ("transfer failed" in model.results[0]["error"], call.transfers) == (True, ["200"])
+
+
+async def test_the_model_is_told_of_a_closed_desk_and_no_transfer_is_announced(dial, model):
+    call = await dial(transfer={"fallback": "200"}, hours=Hours.model_validate(ALWAYS_CLOSED))
+    model.will(tool("transfer"), "We are closed.")
+    assert await call.answer("A person, please") == "We are closed."
+    assert "closed now" in model.system and "outside opening hours" in model.results[0]["error"]
 
 
 async def test_the_caller_can_stop_a_transfer(dial, model):

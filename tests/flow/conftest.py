@@ -46,7 +46,14 @@ async def dial(example, service, tmp_path):
         stack.push_async_callback(actions.close)
         greeting = bot.greeting and bot.greeting.text
         call = await stack.enter_async_context(
-            TextCall(actions, language=bot.language, caller=CALLER, greeting=greeting, transfer=bot.transfer)
+            TextCall(
+                actions,
+                language=bot.language,
+                caller=CALLER,
+                greeting=greeting,
+                transfer=bot.transfer,
+                is_open=lambda: bot.is_open(now),
+            )
         )
         call.ledger = actions
         if cut_in:

@@ -9,6 +9,7 @@ from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from tests.conformance.peers import NEW, OLD, Speech, until
 from tests.realtime.booking import FRIDAY, SATURDAY, booked, booking_settings
+from tests.support.hours import ALWAYS_CLOSED
 from tests.support.servers import ANY_PORT, records, wav
 from tests.support.sounds import caller_says, tone
 
@@ -148,6 +149,13 @@ async def test_a_caller_who_cuts_into_the_goodbye_keeps_the_call(connect):
     await goodbye.call("hang_up")
     await call.reply(await call.object(), Speech(NEW, 0.5))
     await asyncio.sleep(0.7)
+    assert not call.line.ending.planned
+
+
+async def test_a_closed_desk_is_not_rung(connect):
+    call = await connect(transfer={"fallback": "200"}, hours=ALWAYS_CLOSED)
+    await (wish := await call.ask()).call("transfer")
+    assert "outside opening hours" in (await wish.result())["error"]
     assert not call.line.ending.planned
 
 

@@ -14,7 +14,7 @@ from gateway.config import realtime
 from gateway.config.schema import Bot
 from gateway.dialog.llm import prompting
 from gateway.dialog.llm.stream import ToolCall
-from gateway.dialog.llm.tools import CUT_IN, UNREACHED
+from gateway.dialog.llm.tools import CLOSED, CUT_IN, UNREACHED
 
 SPARE_ROUNDS = 2  # of refused tool calls, before the model counts as broken
 THINKING_S = 4  # for a caller who has been asked something, before the bot brings news
@@ -130,7 +130,9 @@ class ResponseScheduler:
             tool, values = ending_call
             to = values.get("to", self._bot.transfer.fallback) if tool.kind == "transfer" else None
             request = EndRequest("completed", to)
-            if to in self._unreached:
+            if to and self._bot.is_unattended(to):
+                results = [CLOSED]
+            elif to in self._unreached:
                 results = [UNREACHED]
             elif tools.open or tools.news:
                 results = [await self._news_first()]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import date, datetime
 from itertools import count
-from zoneinfo import ZoneInfo
 
 from gateway.config.flow import FlowDialog
 from gateway.config.schema import Bot, Language
@@ -13,6 +12,7 @@ from gateway.dialog.flow.checkpoint import Checkpoint
 from gateway.dialog.flow.dictated import DictatedFields
 from gateway.dialog.flow.expectation import expectation_of
 from gateway.dialog.flow.handover import HandOvers
+from gateway.dialog.flow.hours import OpeningHours
 from gateway.dialog.flow.interpreter import Interpreter
 from gateway.dialog.flow.planner import Planner
 from gateway.dialog.flow.prompter import Prompter
@@ -33,8 +33,7 @@ _FAREWELLS = ("goodbye", "give_up")
 class Flow:
     def __init__(self, settings: FlowDialog, bot: Bot, now: Callable[[], datetime] | None = None) -> None:
         self._settings, self._bot = settings, bot
-        self._zone = ZoneInfo(bot.timezone) if bot.timezone else None
-        self._now = now or (lambda: datetime.now(self._zone))
+        self._now: Callable[[], datetime] = (lambda: bot.local_time(now())) if now else bot.now
 
     @staticmethod
     def warm(language: Language) -> None:
@@ -44,25 +43,26 @@ class Flow:
         find_request("", language, (), ())
 
     async def run(self, call: DialogCall) -> None:
-        await _FlowCall(self._settings, self._bot, call, self._today).run()
+        await _FlowCall(self._settings, self._bot, call, self._today, OpeningHours(self._bot, self._now)).run()
 
     def _today(self) -> date:
-        now = self._now()
-        return (now.astimezone(self._zone) if now.tzinfo else now).date()
+        return self._now().date()
 
 
 class _FlowCall:
-    def __init__(self, settings: FlowDialog, bot: Bot, call: DialogCall, today: Callable[[], date]) -> None:
+    def __init__(
+        self, settings: FlowDialog, bot: Bot, call: DialogCall, today: Callable[[], date], hours: OpeningHours
+    ) -> None:
         self._settings, self._call = settings, call
         self._agenda = agenda = Agenda(settings)
         self._waiter = ServiceWaiter(call, settings.slow_s, lambda: self._prompter.say(Prompt("one_moment")))
-        self._variables = variables = Variables(settings, bot.queries, call, self._waiter, today)
+        self._variables = variables = Variables(settings, bot.queries, call, self._waiter, today, hours)
         self._prompter: Prompter = Prompter(settings, bot, call, variables)
         records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
         self._planner = Planner(settings, agenda, variables, records)
         dictated = DictatedFields(bot.language, bot.home_country, call.caller, today)
         self._interpreter = Interpreter(settings, bot.language, agenda, today, dictated)
-        self._hand_overs = HandOvers(bot.transfer, agenda, records)
+        self._hand_overs = HandOvers(bot.transfer, agenda, records, hours)
         self._turn_handler = TurnHandler(agenda, variables, records, self._hand_overs)
         self._question = Prompt("")
         self._told: list[Prompt] = []  # in this turn

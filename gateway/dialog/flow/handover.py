@@ -2,6 +2,7 @@
 
 from gateway.config.transfer import Transfer
 from gateway.dialog.flow.agenda import Agenda, HandOver, Prompt
+from gateway.dialog.flow.hours import OpeningHours
 from gateway.dialog.flow.interpreter import ParsedTurn
 from gateway.dialog.flow.records import Records
 from gateway.dialog.understand import Cue
@@ -11,13 +12,17 @@ _OBJECTIONS = (Cue.NO, Cue.WAIT, Cue.CANCEL, Cue.NEVER_MIND, Cue.CHANGE, Cue.BYE
 
 
 class HandOvers:
-    def __init__(self, settings: Transfer, agenda: Agenda, records: Records) -> None:
-        self._settings, self._agenda, self._records = settings, agenda, records
+    def __init__(self, settings: Transfer, agenda: Agenda, records: Records, hours: OpeningHours) -> None:
+        self._settings, self._agenda, self._records, self._hours = settings, agenda, records, hours
         self._fallback_failed = False
 
     def after_misunderstanding(self) -> bool:
         """Whether a person takes over. Once that has failed the bot gives up, or the call would go in a circle."""
-        if self._fallback_failed or not self._settings.falls_back_on("not_understood"):
+        if (
+            self._fallback_failed
+            or not self._settings.falls_back_on("not_understood")
+            or not self._hours.can_ring(None)
+        ):
             return False
         self._agenda.hand_over = HandOver()
         return True
@@ -36,6 +41,10 @@ class HandOvers:
             # Before a task's transfer has been announced, "cancel that" is about the task.
             announced = question.phrase == "transferring" and question.begun
             return None if more or (hand_over.run and not announced) else True
+        # While the desk is closed the gateway passes the key 0 on, and whoever pressed it is told why.
+        if turn.pressed_0 and self._settings.falls_back_on("key_0") and not self._hours.can_ring(None):
+            agenda.tell("closed")
+            return True
         if not turn.person:
             return None
         if not self._settings.falls_back_on("request"):
@@ -47,6 +56,10 @@ class HandOvers:
     async def step(self, hand_over: HandOver) -> Prompt | None:
         """The announcement, once the caller knows what stands. Open tasks stay open, in case the call comes back."""
         agenda = self._agenda
+        if not self._hours.can_ring(hand_over.to):
+            agenda.hand_over = None
+            agenda.tell("closed", news="bad")
+            return None
         for run in agenda.open:
             if run.pending:
                 run.revert()

@@ -27,6 +27,7 @@ class ParsedTurn:
     named: bool = False  # the caller named that task
     correcting: bool = False  # the question was whether to change something
     person: bool | None = None  # the caller asked for one, or refused one
+    pressed_0: bool = False  # and it answers nothing
 
     @property
     def agrees(self) -> bool:
@@ -81,8 +82,8 @@ class Interpreter:
         if (run := question.run) and question.field:
             answer = self._dictated.keyed(pressed, run, question.field)
             answer = answer or keys.as_answer(pressed, run, question.field, question, self._today())
-            return ParsedTurn(Meaning(), run, answer)
-        return ParsedTurn(keys.as_meaning(pressed, question), self._agenda.active, Answer())
+            return ParsedTurn(Meaning(), run, answer, pressed_0=pressed == "0" and not answer.values)
+        return ParsedTurn(keys.as_meaning(pressed, question), self._agenda.active, Answer(), pressed_0=pressed == "0")
 
     def _about_a_person(self, text: str, question: Prompt) -> ParsedTurn | None:
         terms = (words for words, _ in self._terms(question))

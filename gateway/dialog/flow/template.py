@@ -45,6 +45,8 @@ def find(path: str, scope: Scope) -> Any:
             value = value.get(step)
         elif isinstance(value, list):
             value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
+        elif step == "closed" and as_day(value):
+            return value in (find("hours.closed_days", scope) or ())
         elif not (step in DAY_FORMS and as_day(value)):
             return None
     return value

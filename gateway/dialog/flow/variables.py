@@ -11,6 +11,7 @@ from gateway.config.actions import Query
 from gateway.config.flow import FlowDialog, Lookup, paths, roots
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import Run, Values
+from gateway.dialog.flow.hours import OpeningHours
 from gateway.dialog.flow.template import fill
 from gateway.dialog.flow.waiting import ServiceWaiter
 
@@ -27,9 +28,11 @@ class Variables:
         call: DialogCall,
         waiter: ServiceWaiter,
         today: Callable[[], date],
+        hours: OpeningHours,
     ) -> None:
         self._shared, self._queries = settings.lookups, queries
         self._call, self._waiter, self.today = call, waiter, today
+        self._hours = hours
         self._answers: dict[tuple[Run | None, str, str], asyncio.Task[Any]] = {}
         for name in self._shared:
             self._start(name, None, self.known({}))
@@ -42,6 +45,8 @@ class Variables:
     async def scope(self, wanted: Iterable[str], run: Run | None, values: Values, *, wait: bool = True) -> Values:
         """With the look-ups that these paths need. Raises `QueryFailed` and `CutIn`."""
         scope = self.known(values)
+        if "hours" not in (*self._lookups(run), *(run.task.fields if run else ())):
+            scope["hours"] = self._hours.variables(values)
         for name in sorted(roots(wanted) & self._lookups(run).keys()):
             if not self.depends_on([name], run) <= values.keys():
                 continue

@@ -38,6 +38,11 @@ _PHRASES = {
         "Tut mir leid, ich kann Sie nicht weiterverbinden.",
         "抱歉，我无法为您转接人工。",
     ),
+    "closed": (
+        "I'm sorry, we are closed now. We open again on {hours.opens.day} at {hours.opens.time}.",
+        "Tut mir leid, wir haben gerade geschlossen. Wir öffnen wieder {hours.opens.day} um {hours.opens.time}.",
+        "抱歉，现在是非营业时间。我们{hours.opens.day}{hours.opens.time}开始营业。",
+    ),
     "transferring": ("One moment, I'll put you through.", "Einen Moment, ich verbinde Sie.", "请稍等，正在为您转接。"),
     "transfer_failed": (
         "I'm sorry, I couldn't reach anyone.",

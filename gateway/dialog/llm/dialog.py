@@ -13,7 +13,18 @@ from gateway.dialog.llm.checkpoint import Checkpoint
 from gateway.dialog.llm.endpoint import Endpoint
 from gateway.dialog.llm.history import History
 from gateway.dialog.llm.stream import ToolCall
-from gateway.dialog.llm.tools import CUT_IN, MOST_CALLS, UNANSWERED, UNREACHED, BadCall, Tool, Tools, change, look_up
+from gateway.dialog.llm.tools import (
+    CLOSED,
+    CUT_IN,
+    MOST_CALLS,
+    UNANSWERED,
+    UNREACHED,
+    BadCall,
+    Tool,
+    Tools,
+    change,
+    look_up,
+)
 from gateway.dialog.phrases import PHRASES
 
 STILL_WAITING = 4  # times `slow_s`, between one "one moment" and the next
@@ -56,7 +67,7 @@ class Llm:
                 await self._follow_up()
             elif (misses := misses + 1) < self._settings.max_misses:
                 await self._say(self._phrases.not_understood if words else self._phrases.still_there)
-            elif words and self._falls_back:
+            elif words and self._falls_back and not self._bot.is_unattended(None, self._now()):
                 if await self._transfer(None) is UNREACHED:
                     misses, self._falls_back = 0, False  # the next time, the bot gives up
                     await self._say(self._phrases.transfer_failed)
@@ -233,6 +244,8 @@ class Llm:
 
     async def _transfer(self, to: str | None) -> dict[str, str]:
         """Once the caller knows what became of their actions. The result is for the model."""
+        if self._bot.is_unattended(to, self._now()):
+            return CLOSED
         if (target := to or self._bot.transfer.fallback) in self._unreached:
             return UNREACHED
         if (self._untold and not await self._stand_in()) or (await self._say(self._phrases.transferring)).interrupted:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from gateway.actions.interface import Action, Status
 from gateway.config import Bot
+from gateway.config.hours import Hours
 from gateway.dialog.base import DialogCall
 
 LONGEST_RESULT = 4000
@@ -55,7 +56,16 @@ def setting(prompt: str, rules: str, bot: Bot, call: Parties, now: datetime | No
         if parameters
         else "",
         f"Today is {now:%A %Y-%m-%d}, and it is {now:%H:%M} ({now.tzinfo}). The next days are {week}.",
+        _opening(bot.hours, now) if bot.hours else "",
     ]
+
+
+def _opening(hours: Hours, now: datetime) -> str:
+    if hours.is_open(now):
+        closes = hours.next_closing(now)
+        return f"The business is open now{f', until {closes:%A %H:%M}' if closes else ''}."
+    opens = hours.next_opening(now)
+    return f"The business is closed now{f', and opens on {opens:%A %Y-%m-%d at %H:%M}' if opens else ''}."
 
 
 def instructions(prompt: str, bot: Bot, call: DialogCall, now: datetime, *, interrupted: bool) -> str:

@@ -17,6 +17,7 @@ MOST_CALLS = 8  # in one reply
 UNANSWERED = {"error": "the caller spoke before the answer came"}
 CUT_IN = {"error": "Not transferred: the caller spoke first."}
 UNREACHED = {"error": "The transfer failed: nobody took the call. Apologise, and go on helping the caller."}
+CLOSED = {"error": "Not transferred: nobody is there outside opening hours. Say so, and go on helping the caller."}
 
 _NO_VALUES = {"type": "object", "properties": {}}
 _SUBMIT = (
