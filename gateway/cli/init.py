@@ -33,5 +33,6 @@ def init(file: Annotated[Path, typer.Argument(help="The file to write, or a fold
         f"  gateway check {name}\n"
         f"  gateway serve --config {name}\n\n"
         "Dial sip:hello@127.0.0.1 from a softphone, or from a second terminal:\n\n"
-        '  gateway call sip:hello@127.0.0.1 --say "Good morning"'
+        '  gateway call sip:hello@127.0.0.1 --say "Good morning"\n\n'
+        "For English or German in production, change the recogniser from `whisper` to `parakeet`."
     )

@@ -279,6 +279,17 @@ class FlowDialog(Section):
             self._check_task(f"tasks.{name}", task)
         return self
 
+    @property
+    def option_words(self) -> list[str]:
+        """What callers say to make a choice."""
+        choices = [field for task in self.tasks.values() for field in task.fields.values() if field.type == "choice"]
+        return [
+            word
+            for field in choices
+            for name, words in field.options.items()
+            for word in words or [name.replace("_", " ")]
+        ]
+
     def _check_task(self, place: str, task: Task) -> None:
         known = [*BUILT_IN, *self.lookups, *task.fields, *task.lookups]
         taken = [*known, "task", "values", "options", "old", "result"]

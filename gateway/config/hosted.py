@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_va
 from gateway.config.actions import Body, Headers, Url
 from gateway.config.section import Section
 from gateway.config.vendor import ApiKey, check_login, fields_except
+from gateway.config.vocabulary import TakesHints
 
 OPENAI = SecretStr("https://api.openai.com/v1")
 DEEPGRAM = SecretStr("https://api.deepgram.com/v1")
@@ -23,6 +24,12 @@ def _not_flux(model: str) -> str:
     if model.startswith("flux"):
         raise ValueError("cannot be a Flux model, which has another protocol; use nova-3")
     return model
+
+
+def _check_one_vocabulary(settings: TakesHints, section: str, fields: Body, *names: str) -> None:
+    for name in names:
+        if settings.vocabulary and name in (fields or {}):
+            raise ValueError(f"`{section}.{name}` would replace `vocabulary`; move its terms there")
 
 
 class Hosted(Section):
@@ -42,17 +49,22 @@ class Hosted(Section):
         return self
 
 
-class OpenAiAsr(Hosted):
+class OpenAiAsr(TakesHints, Hosted):
     type: Literal["openai"]
     model: str = Field("gpt-transcribe", min_length=1)
-    prompt: str | None = Field(None, description="Text that guides the spelling, such as product names.")
+    prompt: str | None = Field(None, description="Text that tells the model what the calls are about.")
     anticipate: bool = Field(True, description="Sends a turn at each pause, so that its words are there when it ends.")
     extra_body: Annotated[Body, fields_except("file", "model", "stream")] = Field(
         None, repr=False, description="Further fields of each request; null leaves one of the gateway's out."
     )
 
+    @model_validator(mode="after")
+    def _has_one_vocabulary(self) -> Self:
+        _check_one_vocabulary(self, "extra_body", self.extra_body, "keywords")
+        return self
 
-class DeepgramAsr(Hosted):
+
+class DeepgramAsr(TakesHints, Hosted):
     vendor = DEEPGRAM
 
     type: Literal["deepgram"]
@@ -62,7 +74,12 @@ class DeepgramAsr(Hosted):
     endpointing_ms: int = Field(300, ge=10, description="Silence after which Deepgram settles on the words so far.")
     parameters: Annotated[
         Body, fields_except("model", "language", "encoding", "sample_rate", "channels", "endpointing", "callback")
-    ] = Field(None, repr=False, description="Further query parameters, such as `keyterm`.")
+    ] = Field(None, repr=False, description="Further query parameters, such as `numerals`.")
+
+    @model_validator(mode="after")
+    def _has_one_vocabulary(self) -> Self:
+        _check_one_vocabulary(self, "parameters", self.parameters, "keyterm", "keywords")
+        return self
 
 
 class OpenAiTts(Hosted):

@@ -36,6 +36,7 @@ from gateway.config.values import (
     WebSocketUrl,
     public_url,
 )
+from gateway.config.vocabulary import MOST_TERMS, TakesHints, usable_terms
 from gateway.net import Address
 
 Language = Literal["en", "de", "zh"]
@@ -112,12 +113,12 @@ class Turns(Section):
     max_talk_s: float = Field(50, ge=1, description="After this much talk without a pause, the bot speaks up at a cut.")
 
 
-class WhisperAsr(Section):
+class WhisperAsr(TakesHints):
     type: Literal["whisper"] = "whisper"
     model: NameOrPath | None = Field(None, description="A hub name or a folder; unset, it suits the language.")
 
 
-class ParakeetAsr(Section):
+class ParakeetAsr(TakesHints):
     type: Literal["parakeet"] = "parakeet"
     model: NameOrPath = Field("nvidia/parakeet-tdt-0.6b-v3", description="A hub name or a folder.")
 
@@ -276,6 +277,17 @@ class Bot(Section):
     @property
     def home_country(self) -> str | None:
         return self.country or country_of(self.timezone)
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        """What the recogniser is told to expect: `asr.vocabulary`, and then the options of the flows."""
+        if not isinstance(self.asr, TakesHints):
+            return ()
+        terms = list(self.asr.vocabulary)
+        for backend in self.backends.values() if self.asr.flow_options else ():
+            if isinstance(backend, PipelineBackend) and isinstance(backend.dialog, FlowDialog):
+                terms += usable_terms(backend.dialog.option_words)
+        return tuple(dict.fromkeys(terms))[:MOST_TERMS]
 
     @property
     def fingerprint(self) -> str:

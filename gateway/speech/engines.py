@@ -25,10 +25,10 @@ def recognizer_for(bot: Bot, speech: LocalSpeech, web: WebClient) -> Recognizer:
     if isinstance(bot.asr, Plugin):
         return _OwnRecognizer(bot.asr.target, load_plugin(bot.asr, Recognizer.transcribe)())
     if isinstance(bot.asr, OpenAiAsr):
-        return OpenAiRecognizer(bot.asr, bot.language, web)
+        return OpenAiRecognizer(bot.asr, bot.language, web, bot.vocabulary)
     if isinstance(bot.asr, DeepgramAsr):
-        return Deepgram(bot.asr, bot.language, web)
-    return speech.recognizer(bot.asr, bot.language)
+        return Deepgram(bot.asr, bot.language, web, bot.vocabulary)
+    return speech.recognizer(bot.asr, bot.language, bot.vocabulary)
 
 
 def synthesizer_for(bot: Bot, speech: LocalSpeech, web: WebClient) -> Synthesizer:

@@ -12,6 +12,7 @@ import structlog
 from gateway.audio import Audio
 from gateway.config.schema import Language, LocalAsr, ParakeetAsr, PiperTts, Speech
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
+from gateway.speech.hints import PROMPT_BYTES, fitting
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.jobs import Overloaded
 from gateway.speech.load import objection
@@ -59,6 +60,7 @@ class _Model:
 class LocalRecognizer:
     _model: _Model
     _language: Language
+    _vocabulary: tuple[str, ...]
     _max_wait_s: float
     _overtakes: bool = False
 
@@ -74,7 +76,7 @@ class LocalRecognizer:
 
     async def transcribe(self, audio: Audio, *, urgent: bool = False) -> Transcript:
         """A turn that is dropped comes back as `UNHEARD`, since an error would end its call."""
-        job = (self._model.pulled(), audio, self._language, urgent)
+        job = (self._model.pulled(), audio, self._language, urgent, self._vocabulary)
         wait_s = min(VERDICT_WAIT_S, self._max_wait_s) if urgent else self._max_wait_s
         try:
             transcript: Transcript = await self._model.pool.run(
@@ -115,11 +117,16 @@ class LocalSpeech:
         self._starting = asyncio.Lock()
         self._serving = False
 
-    def recognizer(self, settings: LocalAsr, language: Language) -> Recognizer:
-        name = settings.model or DEFAULT_WHISPER[language]
-        fetch = _parakeet if isinstance(settings, ParakeetAsr) else _whisper
+    def recognizer(self, settings: LocalAsr, language: Language, vocabulary: tuple[str, ...] = ()) -> Recognizer:
+        """A `vocabulary` takes the place of the settings' own."""
+        vocabulary = vocabulary or settings.vocabulary
+        if isinstance(settings, ParakeetAsr):
+            name, fetch = settings.model, _parakeet
+        else:
+            name, fetch = settings.model or DEFAULT_WHISPER[language], _whisper
+            vocabulary = fitting(vocabulary, PROMPT_BYTES)
         model = self._models.setdefault((settings.type, name), _Model(self._asr, partial(fetch, name)))
-        return LocalRecognizer(model, language, self._settings.max_wait_s)
+        return LocalRecognizer(model, language, vocabulary, self._settings.max_wait_s)
 
     def synthesizer(self, settings: PiperTts, language: Language) -> Synthesizer:
         name = settings.voice or DEFAULT_VOICE[language]

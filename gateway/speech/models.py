@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import structlog
+
 from gateway.config.schema import Language
 from gateway.speech.cache import cached, download
 from gateway.speech.interface import SpeechError
@@ -26,6 +28,8 @@ _CONVERTERS = {"Whisper": "gateway.speech.convert", "Parakeet": "gateway.speech.
 _PARAKEET_FORMAT = "onnx-2"  # a converter that writes something else needs a new one
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _VOICE_NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-(\w+)-(x_low|low|medium|high)")
+
+log = structlog.get_logger()
 
 
 def whisper_folder(model: str) -> Path:
@@ -99,7 +103,9 @@ def _fetch_parakeet(repository: str, entry: Path) -> None:
         if _read_json(repository, get("config.json", source)).get("model_type") != "parakeet_tdt":
             raise SpeechError(f"{repository} is not a Parakeet TDT model in the format of Transformers")
         _read_json(repository, get("tokenizer.json", source))
+        log.info("model_downloading", model=repository)
         get("model.safetensors", source)
+        log.info("model_converting", model=repository)
         _convert("Parakeet", repository, source, entry)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from statistics import fmean
 
 import ctranslate2
 import numpy as np
@@ -12,7 +11,7 @@ from tokenizers import Tokenizer
 from gateway.audio import Audio, Samples, amplitude, dbfs, silence
 from gateway.config.schema import Language
 from gateway.speech.interface import Transcript
-from gateway.speech.wording import describes_speech, without_loop, without_tags
+from gateway.speech.wording import describes_speech, joined, respells, without_loop, without_tags
 
 RATE = 16000
 MIN_WINDOW_S = 10  # a fifth of the usual 30 s window's cost; shorter ones loop and mishear
@@ -26,6 +25,7 @@ SURELY_SPEECH = 0.1
 TOKENS_PER_S = {"en": 8, "de": 10, "zh": 12}
 SPARE_TOKENS = 6
 MAX_TOKENS = 220
+MAX_PROMPT_TOKENS = 210
 SIMPLIFIED = "以下是简体中文的对话。"  # without such a lead, Mandarin often comes in traditional characters
 
 
@@ -35,38 +35,39 @@ class Whisper:
         self._tokenizer = Tokenizer.from_file(str(Path(folder) / "tokenizer.json"))
         self._first_special = self._tokenizer.get_vocab_size(with_added_tokens=False)
         self._mel = FeatureExtractor(feature_size=self._model.n_mels)
-        self._decode(silence(RATE // 10), "en", rough=False)
+        self._decode(silence(RATE // 10), "en", rough=False, vocabulary=())
 
-    def __call__(self, audio: Audio, language: Language, rough: bool = False) -> Transcript:
+    def __call__(
+        self, audio: Audio, language: Language, rough: bool = False, vocabulary: tuple[str, ...] = ()
+    ) -> Transcript:
         if audio.seconds < 0.05 or dbfs(audio.samples) < SILENT_DBFS:
             return Transcript("", 0, 1)
         samples = audio.at_rate(RATE).samples
         samples = samples * np.float32(amplitude(LEVEL_DBFS - dbfs(samples)))
         parts = np.array_split(samples, math.ceil(len(samples) / RATE / MAX_WINDOW_S))
-        results = [self._decode(part, language, rough) for part in parts]
-        heard = [result for result in results if result.text]
-        return Transcript(
-            " ".join(result.text for result in heard),
-            fmean(result.confidence for result in heard) if heard else 0,
-            min(result.no_speech for result in results),
-        )
+        return joined([self._decode(part, language, rough, () if rough else vocabulary) for part in parts])
 
-    def _decode(self, samples: Samples, language: Language, rough: bool) -> Transcript:
+    def _decode(self, samples: Samples, language: Language, rough: bool, vocabulary: tuple[str, ...]) -> Transcript:
         encoded = self._model.encode(self._features(samples, ROUGH_WINDOW_S if rough else MIN_WINDOW_S))
         budget = min(SPARE_TOKENS + round(TOKENS_PER_S[language] * len(samples) / RATE), MAX_TOKENS)
+        prompt = self._prompt(language, ())
         # Denied its tags, the model turns a cough into "Yeah." Allowed them, it may only label
         # foreign or unclear speech as such, and is then asked again.
-        raw = self._generate(encoded, language, budget, allow_tags=True)
+        raw = self._generate(encoded, prompt, budget, allow_tags=True)
         if not without_tags(raw.text) and (raw.no_speech < SURELY_SPEECH or describes_speech(raw.text)):
-            raw = self._generate(encoded, language, budget, allow_tags=False)
+            raw = self._generate(encoded, prompt, budget, allow_tags=False)
         # A short window overstates `no_speech`.
         text = without_tags(raw.text) if rough or raw.no_speech <= NO_SPEECH else ""
+        # Shown a vocabulary, the model hears it in noises and in "no" too, so it may only respell what it has heard.
+        if text and vocabulary:
+            hinted = self._generate(encoded, self._prompt(language, vocabulary), budget, allow_tags=False)
+            if respells(text, respelt := without_tags(hinted.text), vocabulary):
+                return Transcript(respelt, hinted.confidence, raw.no_speech)
         return Transcript(text, raw.confidence if text else 0, raw.no_speech)
 
     def _generate(
-        self, encoded: ctranslate2.StorageView, language: Language, budget: int, *, allow_tags: bool
+        self, encoded: ctranslate2.StorageView, prompt: list[str], budget: int, *, allow_tags: bool
     ) -> Transcript:
-        prompt = self._prompt(language)
         budget = max(budget, len(prompt))
         (result,) = self._model.generate(
             encoded,
@@ -83,13 +84,12 @@ class Whisper:
         text = self._tokenizer.decode([token for token in tokens if token < self._first_special])
         return Transcript(text, min(math.exp(result.scores[0]), 1), result.no_speech_prob)
 
-    def _prompt(self, language: Language) -> list[str]:
-        if not self._model.is_multilingual:
-            return ["<|startoftranscript|>", "<|notimestamps|>"]
-        task = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>", "<|notimestamps|>"]
-        if language != "zh":
-            return task
-        return ["<|startofprev|>", *self._tokenizer.encode(SIMPLIFIED, add_special_tokens=False).tokens, *task]
+    def _prompt(self, language: Language, vocabulary: tuple[str, ...]) -> list[str]:
+        task = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
+        before = f" {', '.join(vocabulary)}." if vocabulary else ""
+        before += SIMPLIFIED if language == "zh" and task else ""
+        tokens = self._tokenizer.encode(before, add_special_tokens=False).tokens[-MAX_PROMPT_TOKENS:]
+        return [*(["<|startofprev|>", *tokens] if tokens else []), "<|startoftranscript|>", *task, "<|notimestamps|>"]
 
     def _features(self, samples: Samples, least_s: int) -> ctranslate2.StorageView:
         window_s = min(max(math.ceil(len(samples) / RATE) + TAIL_S, least_s), MAX_WINDOW_S)

@@ -73,6 +73,17 @@ async def test_the_requests_are_those_of_the_vendors_own_client(openai, web):
     assert openai.recordings[0].samples == approx(SOUND.samples, abs=1e-4)
 
 
+async def test_the_vocabulary_goes_where_each_family_of_models_takes_it(openai, web):
+    for model, fields in [
+        ("gpt-transcribe", {"prompt": "A clinic.", "extra_body": {"keywords": ["Dr. Okafor", "Xarelto"]}}),
+        ("whisper-1", {"prompt": "Dr. Okafor, Xarelto. A clinic."}),
+        ("gpt-4o-transcribe", {"prompt": "Dr. Okafor, Xarelto. A clinic."}),
+    ]:
+        await recognizes(openai, web, model=model, prompt="A clinic.", vocabulary=["Dr. Okafor", "Xarelto"])
+        await recognizes(openai, web, model=model, **fields)
+        assert openai.forms[-2] == openai.forms[-1]
+
+
 @pytest.mark.parametrize(
     ("model", "confidence", "no_speech"),
     [

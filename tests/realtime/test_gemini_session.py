@@ -19,6 +19,11 @@ def test_the_stand_in_rejects_an_unknown_key_at_any_depth():
         validate_client({"realtimeInput": {"audio": {"data": "", "rate": 8000}}})
 
 
+async def test_the_transcription_gets_the_vocabulary(connect, peer):
+    await connect(asr={"vocabulary": ["Okafor"]})
+    assert peer.setup["inputAudioTranscription"] == {"customVocabulary": ["Okafor"]}
+
+
 @pytest.mark.parametrize("rate", [8000, 16000])
 async def test_audio_keeps_its_length_and_has_no_seams_at_either_rate(connect, peer, rate):
     call = await connect(rate=rate)

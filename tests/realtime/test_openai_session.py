@@ -26,6 +26,16 @@ async def test_the_set_up_has_the_language_and_the_extra_fields(connect, peer):
     assert peer.session["audio"]["output"] == {"format": {"type": "audio/pcmu"}, "speed": 1.1}
 
 
+@pytest.mark.parametrize(
+    ("model", "hints"),
+    [("gpt-transcribe", {"keywords": ["Okafor"]}), ("whisper-1", {"prompt": "Okafor."}), ("gpt-realtime-whisper", {})],
+)
+async def test_the_transcription_gets_the_vocabulary(connect, peer, model, hints):
+    await connect(asr={"vocabulary": ["Okafor"]}, backend={"transcription_model": model})
+    sent = peer.session["audio"]["input"]["transcription"]
+    assert {name: sent[name] for name in sent.keys() & {"keywords", "prompt"}} == hints
+
+
 async def test_a_very_short_turn_is_padded_for_its_commit(connect, peer):
     call = await connect()
     call.backend.turn_ended(Turn(0, 8000, [np.full(160, 0.1, np.float32)] * 3))

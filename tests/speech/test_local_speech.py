@@ -55,6 +55,13 @@ async def test_a_single_word_is_recognised(speech):
     assert "yes" in words_in(await hear(speech, await say(speech, "Yes.", voice=CALLER_VOICE)))
 
 
+async def test_a_vocabulary_gives_a_name_its_spelling(speech):
+    audio = await say(speech, "Please put me through to Catherine.")
+    plain, hinted = (speech.recognizer(WhisperAsr(vocabulary=terms), "en") for terms in ((), ("Kathryn",)))
+    assert "Kathryn" not in (await plain.transcribe(audio)).text
+    assert "Kathryn" in (await hinted.transcribe(audio)).text
+
+
 @pytest.mark.parametrize("gap_s", [10, 30])
 async def test_long_audio_is_heard_to_its_end(speech, gap_s):
     first, last = [(await say(speech, text)).samples for text in ("Good morning to you.", "See you tomorrow.")]

@@ -12,7 +12,7 @@ import pytest
 from gateway.config.schema import PiperTts
 from gateway.speech import LocalSpeech, SpeechError
 from gateway.speech.cache import cache_folder, cached
-from gateway.speech.models import voice_file, whisper_folder
+from gateway.speech.models import parakeet_folder, voice_file, whisper_folder
 
 VOICE = "en_US-test-low"
 PULL_VOICE = f"speech.synthesizer(PiperTts(voice='{VOICE}'), 'en')"
@@ -72,7 +72,7 @@ def hub(cache, tmp_path, monkeypatch):
 def program(register):
     """Pulls in a new process, since the hub's client reads its address on import."""
     lines = [
-        "from gateway.config.schema import PiperTts, WhisperAsr",
+        "from gateway.config.schema import ParakeetAsr, PiperTts, WhisperAsr",
         "from gateway.speech import LocalSpeech",
         "speech = LocalSpeech()",
         register,
@@ -145,11 +145,19 @@ def test_a_ready_made_repository_is_taken_as_it_is(hub):
     assert whisper_folder(str(folder)) == folder
 
 
-def test_weights_that_do_not_convert_are_not_cached(cache, tmp_path):
+def test_another_kind_of_model_is_refused_before_its_weights_are_fetched(hub, cache):
+    hub.files = {"config.json": b'{"model_type": "whisper"}'}
+    error = pull("speech.recognizer(ParakeetAsr(model='someone/other'), 'en')").stderr
+    assert "SpeechError: someone/other is not a Parakeet TDT model" in error
+    assert entries(cache) == []
+
+
+@pytest.mark.parametrize("folder_of", [whisper_folder, parakeet_folder])
+def test_weights_that_do_not_convert_are_not_cached(cache, tmp_path, folder_of):
     (tmp_path / "config.json").write_text("{}")
     (tmp_path / "model.safetensors").write_bytes(WEIGHTS)
     with pytest.raises(SpeechError, match="cannot convert"):
-        whisper_folder(str(tmp_path))
+        folder_of(str(tmp_path))
     assert entries(cache) == []
 
 

@@ -37,7 +37,7 @@ class Realtime(Backend):
 
         def session(handle: str | None, events: SessionEvents) -> Session:
             instructions = notes.instructions(settings.prompt, bot, info)
-            return make(SessionConfig(instructions, functions, bot.language, handle), events)
+            return make(SessionConfig(instructions, functions, bot.language, handle, bot.vocabulary), events)
 
         self._settings, self._actions = settings, actions
         self._transcriber = transcriber if bot.turns.mode == "adaptive" else None

@@ -152,13 +152,14 @@ class GeminiSession(Session):
     def _setup(self) -> Message:
         model, voice = self._settings.model, self._settings.voice
         speech = {"speechConfig": {"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice}}}} if voice else {}
+        terms = list(self._config.vocabulary)
         setup = {
             "model": model if "/" in model else f"models/{model}",
             "generationConfig": {"responseModalities": ["AUDIO"], **speech},
             "systemInstruction": {"parts": [{"text": self._config.instructions}]},
             "tools": [{"functionDeclarations": list(map(_declaration, self._config.tools))}],
             "realtimeInputConfig": {"automaticActivityDetection": {"disabled": True}},
-            "inputAudioTranscription": {},
+            "inputAudioTranscription": {"customVocabulary": terms} if terms else {},
             "outputAudioTranscription": {},
             "sessionResumption": {"handle": self.handle} if self.handle else {},
             "contextWindowCompression": {"slidingWindow": {}},  # without it, a session ends after 15 minutes

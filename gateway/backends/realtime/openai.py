@@ -25,6 +25,7 @@ from gateway.bargein.turns import Turn
 from gateway.config.realtime import OpenAiRealtime
 from gateway.dialog.llm.stream import ToolCall
 from gateway.link import LinkError, WebClient
+from gateway.speech.hints import openai_hints
 
 SHORTEST_COMMIT = TELEPHONE_RATE // 10
 REMEMBERED = 64  # responses, items of one, turns, and tool calls
@@ -136,9 +137,10 @@ class OpenAiSession(Session):
     def _transcription(self) -> Message | None:
         if (model := self._transcription_model) is None:
             return None
+        hints = openai_hints(model, self._config.vocabulary)
         if model.startswith(("gpt-transcribe", "gpt-live-transcribe")):
-            return {"model": model, "languages": [self._config.language]}
-        return {"model": model, "language": self._config.language}
+            return {"model": model, "languages": [self._config.language], **hints}
+        return {"model": model, "language": self._config.language, **hints}
 
     def _dispatch(self, message: Message) -> None:
         match message["type"]:

@@ -46,6 +46,7 @@ class SessionConfig:
     tools: list[Message]  # name, description, parameters
     language: str
     handle: str | None  # of an earlier session, to go on from
+    vocabulary: tuple[str, ...] = ()
 
 
 class SessionEvents(Protocol):

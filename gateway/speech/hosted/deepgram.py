@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections import deque
 from contextvars import copy_context
 
@@ -11,6 +12,7 @@ from gateway.audio import TELEPHONE_RATE, Audio, Samples, silence
 from gateway.config import Language
 from gateway.config.hosted import DeepgramAsr
 from gateway.link import Closed, Link, LinkError, WebClient, retried
+from gateway.speech.hints import KEYTERM_BYTES, MOST_KEYTERMS, fitting
 from gateway.speech.hosted.service import Service, flattened
 from gateway.speech.hosted.span import ROUNDING_S, Results, Span, encode, encoding
 from gateway.speech.interface import SpeechError, Transcript
@@ -28,7 +30,9 @@ log = structlog.get_logger()
 
 
 class Deepgram:
-    def __init__(self, settings: DeepgramAsr, language: Language, web: WebClient) -> None:
+    def __init__(
+        self, settings: DeepgramAsr, language: Language, web: WebClient, vocabulary: tuple[str, ...] = ()
+    ) -> None:
         self.settings = settings
         self.service = Service(settings, web, "recogniser", "/listen", scheme="Token")
         self._query = {
@@ -37,6 +41,7 @@ class Deepgram:
             "endpointing": settings.endpointing_ms,
             "interim_results": True,
             "punctuate": True,
+            **_hints(settings.model, vocabulary),
             **(settings.parameters or {}),
         }
 
@@ -54,6 +59,16 @@ class Deepgram:
             return await stream.words(span)
         finally:
             await stream.close()
+
+
+def _hints(model: str, vocabulary: tuple[str, ...]) -> dict[str, list[str]]:
+    """The models before Nova-3 take single words, under another name, and Deepgram's Whisper takes none."""
+    if re.match(r"nova-[3-9]", model):
+        return {"keyterm": list(fitting(vocabulary, KEYTERM_BYTES, MOST_KEYTERMS))}
+    if model.startswith(("nova", "enhanced", "base")):
+        words = tuple(dict.fromkeys(word for term in vocabulary for word in term.replace(":", " ").split()))
+        return {"keywords": list(fitting(words, KEYTERM_BYTES, MOST_KEYTERMS))}
+    return {}
 
 
 class _Connection:

@@ -14,6 +14,7 @@ from gateway.audio import TELEPHONE_RATE, Audio, silence, to_pcm16
 from gateway.config import Language
 from gateway.config.hosted import OpenAiAsr
 from gateway.link import LinkError, WebClient, retried
+from gateway.speech.hints import openai_hints
 from gateway.speech.hosted.service import Service, flattened
 from gateway.speech.interface import Transcript
 from gateway.speech.wording import without_tags
@@ -50,10 +51,13 @@ class _Answer(BaseModel):
 
 
 class OpenAiRecognizer:
-    def __init__(self, settings: OpenAiAsr, language: Language, web: WebClient) -> None:
+    def __init__(
+        self, settings: OpenAiAsr, language: Language, web: WebClient, vocabulary: tuple[str, ...] = ()
+    ) -> None:
         self.settings = settings
         self._service = Service(settings, web, "recogniser", "/audio/transcriptions")
-        fields = {"model": settings.model, "prompt": settings.prompt, **_dialect(settings.model, language)}
+        hints = openai_hints(settings.model, vocabulary, settings.prompt)
+        fields = {"model": settings.model, **hints, **_dialect(settings.model, language)}
         self._fields = list(flattened(fields | (settings.extra_body or {}), "[]"))
 
     async def connect(self) -> None:
