@@ -60,6 +60,14 @@ class Delivery:
     dealt_with: bool = False
 
 
+def encode_entry(entry: Entry) -> str:
+    return json.dumps(asdict(entry))
+
+
+def decode_entry(text: str) -> Entry:
+    return _ENTRY.validate_python(json.loads(text))
+
+
 class Database:
     def __init__(self, path: Path, *, owner: bool) -> None:
         """Only the owner of the folder may create the file or change its schema."""
@@ -86,7 +94,7 @@ class Database:
                 "open": not entry.closed,
                 "flagged": entry.flag is not None,
                 "wishes": entry.wishes,
-                "entry": json.dumps(asdict(entry)),
+                "entry": encode_entry(entry),
             },
         ).fetchall()
         return bool(dealt_with == entry.wishes)
@@ -143,7 +151,7 @@ class Database:
         found = []
         for id, text, dealt_with in self._sql.execute(query).fetchall():
             try:
-                found.append((_ENTRY.validate_python(json.loads(text)), bool(dealt_with)))
+                found.append((decode_entry(text), bool(dealt_with)))
             except ValueError:
                 raise GatewayError(f"data_dir: the action {id} in {self._path} is damaged") from None
         return found

@@ -2,12 +2,13 @@
 
 - There is one request at a time, and no other is made while it may have been carried out.
 - Such a request is repeated only under its own id, and only where that is known to do no harm.
+- Only evidence ends that doubt: the service's success, or its lookup. What it says to a repeat is about the repeat.
 - A record is replaced by making the new one first, so that a failure leaves the original.
 - When the call is over, the service holds what was last wanted, or the caller was refused, or there is a flag.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 from uuid import UUID, uuid5
@@ -25,6 +26,7 @@ TOO_OLD = "too old to send"
 class Step(Enum):
     SEND = auto()
     LOOK_UP = auto()
+    CHECK = auto()  # look up the first of `written_off`
 
 
 @dataclass
@@ -42,7 +44,12 @@ class Request:
     record_id: str | int | None
     made_at: float
     sent_at: float | None = None  # set while a try is under way
-    doubt_until: float | None = None  # set if a try may have been carried out; after this time none will be
+    doubt_until: float | None = None  # set if a try may have been carried out; "not found" counts from this time
+    last_chance: float = 0  # a try may land until then, even if the service has answered it with an error
+    accepted: bool = False  # the service has taken it in, so "not found" never counts
+    can_follow: bool = False  # and has said where to ask
+    repeat_refused: bool = False  # repeating it brings no news
+    too_early: bool = False  # a cancel that found nothing while the create could still land
     ask: bool = False  # look it up before anything else
     tries: int = 0
     pauses: int = 0
@@ -55,6 +62,7 @@ class Request:
 
     def doubt(self, until: float) -> None:
         self.doubt_until = max(until, self.doubt_until or until)
+        self.last_chance = max(until, self.last_chance)
 
     def pause(self, settings: ActionSettings, now: float) -> None:
         self.due_at = now + min(settings.retry_s * 2 ** min(self.pauses, 30), LONGEST_PAUSE_S)
@@ -79,6 +87,10 @@ class Entry:
     rolling_back: bool = False  # the surplus is the new one, as the old one could not be removed
     request: Request | None = None
     requests: int = 0
+    written_off: list[Request] = field(default_factory=list)  # not found, and to be looked up after their last chance
+    create_lands_by: float = 0
+    send_after: float = 0  # the service's Retry-After
+    disputed: str | None = None  # why this entry cannot be trusted; no later wish mends that
     failure: str | None = None  # why the latest wish came to nothing
     refused: bool = False
     told: bool = False  # the dialog has seen the failure
@@ -92,6 +104,8 @@ class Entry:
 
     @property
     def status(self) -> Status:
+        if self.disputed:
+            return Status.UNKNOWN
         if self._under_way:
             return Status.UNKNOWN if self.overdue or self.halted else Status.IN_FLIGHT
         if self.record and not self.record.sure and self.at_rest:
@@ -104,6 +118,8 @@ class Entry:
     def flag(self) -> str | None:
         request = self.request
         match self.status:
+            case Status.UNKNOWN if self.disputed:
+                return self.disputed
             case Status.UNKNOWN if self.surplus and self.record:
                 reason = f"records {self.record.id} and {self.surplus.id} may both exist"
             case Status.UNKNOWN if request and request.uncertain:
@@ -151,7 +167,7 @@ class Entry:
         self.wanted, self.wanted_at = values, now
         self.wishes += 1
         self.overdue |= self._under_way and bool(self.halted)
-        self.failure = self.halted = None
+        self.failure, self.halted = None, self.disputed
         self.refused = self.told = False
 
     def stop_waiting(self) -> None:
@@ -162,40 +178,32 @@ class Entry:
         elif self.status is Status.NOT_SENT and request and request.tries and not self.held:
             self._fail(request)
 
+    def dispute(self, reason: str) -> None:
+        self.disputed = self.halted = f"{self.disputed}; {reason}" if self.disputed else reason
+
     def recover(self, settings: ActionSettings, now: float) -> None:
         """After a restart: the call is gone, and so is the answer to what was under way."""
         self.ended = True
         if request := self.request:
             if request.sent_at is not None:
-                request.doubt(request.sent_at + settings.timeout_s + settings.late_commit_s)
+                request.doubt(_landed_by(request.sent_at + settings.timeout_s, settings))
                 request.cause = "the gateway stopped before the answer"
             request.sent_at, request.ask, request.due_at, request.pauses = None, True, now, 0
+            request.can_follow = False
             if not getattr(settings, request.kind):
                 self.halted = f"`{request.kind}` is no longer configured"
+        if not settings.lookup:
+            self.written_off = []
 
     # What to do next
 
     def next_step(self, settings: ActionSettings, now: float) -> Step | float:
         """A step to take now, or the time at which to ask again if nothing changes before."""
-        if self.halted:
-            return math.inf
-        request = self.request
-        if request and request.doubt_until is not None:
-            self.overdue |= now >= request.made_at + settings.wait_s
-            if request.ask and settings.lookup:
-                return Step.LOOK_UP if now >= request.due_at else request.due_at
-            if _repeatable(request, settings):
-                return self._send_when_due(request, settings, now)
-            if request.kind != "amend" or not self.record or not self._outdated(request):
-                self.halted = "it is not safe to send again"
-                return math.inf
-            if now < request.doubt_until:
-                return request.doubt_until
-            self.record.sure = False  # whatever it did, the next request overwrites it
-        if not request or self._outdated(request):
-            self.request = request = self._plan(settings, now)
-            self.overdue &= bool(self.surplus)
-        return self._send_when_due(request, settings, now) if request else math.inf
+        step = self._step_towards_wish(settings, now)
+        if isinstance(step, Step) or not self.written_off:
+            return step
+        due_at = self.written_off[0].due_at
+        return Step.CHECK if now >= due_at else min(step, due_at)
 
     def may_send(self, request: Request) -> bool:
         """Asked again at the last moment, since connecting and writing to disk take time."""
@@ -209,19 +217,17 @@ class Entry:
         if request is not self.request:  # given up while it was connecting
             return
         request.tries, request.pauses = request.tries + 1, request.tries
-        if outcome.verdict is Verdict.DONE:
-            self._commit(request, outcome, settings)
+        if outcome.retry_after_s:
+            self.send_after = now + min(outcome.retry_after_s, settings.max_age_s)
+        # A cancel finds nothing if its own earlier try has worked, but also if the record is yet to appear.
+        explained = sent_at >= self.create_lands_by or (request.doubt_until is not None and not request.too_early)
+        if outcome.verdict is Verdict.DONE or (outcome.verdict is Verdict.ABSENT and explained):
+            self._commit(request, outcome, settings, now)
             return
         request.cause = outcome.cause
-        if outcome.verdict is Verdict.ERROR:
-            request.doubt(now)
-        elif outcome.verdict is Verdict.UNCLEAR:
-            request.doubt(sent_at + settings.timeout_s + settings.late_commit_s)
-        elif outcome.verdict is Verdict.REFUSED and settings.safe_to_retry and sent_at >= (request.doubt_until or 0):
-            request.doubt_until = None  # any sooner, a 409 may only mean that the first try is still running
-
+        self._weigh(request, outcome, settings, sent_at, now)
         if request.doubt_until is not None:
-            request.ask = True
+            request.ask = outcome.verdict is not Verdict.ABSENT or not _repeatable(request, settings)
             request.pause(settings, now)
         elif outcome.verdict is Verdict.DOWN:
             self._try_again(request, settings, now)
@@ -235,19 +241,84 @@ class Entry:
         conclusive = asked_at >= (request.doubt_until or 0)
         absent = outcome.verdict is Verdict.ABSENT
         if outcome.verdict is Verdict.DONE:
-            self._commit(request, outcome, settings)
-        elif absent and conclusive:
-            request.doubt_until, request.pauses = None, request.tries
-            self.overdue &= bool(self.surplus)
-            if _repeatable(request, settings):
-                self._try_again(request, settings, now)
-            else:
-                self._fail(request)
+            self._commit(request, outcome, settings, now)
+        elif absent and conclusive and not request.accepted:
+            self._write_off(request, settings, asked_at, now)
         else:
             # While the lookup works it is preferred to a retry, as it does not rest on `safe_to_retry` being true.
-            retry = _harmless(request, settings) or (settings.safe_to_retry and not absent)
-            request.ask = not conclusive if self._too_old(settings, now) else not retry
+            retry = _harmless(request, settings) or (_repeatable(request, settings) and not absent)
+            request.ask = not conclusive if self._too_old(settings, now) else request.repeat_refused or not retry
             request.pause(settings, now)
+            request.due_at = max(request.due_at, now + min(outcome.retry_after_s, settings.max_age_s))
+
+    def checked(self, request: Request, outcome: Outcome, settings: ActionSettings, now: float) -> None:
+        """The last look for a request that was written off."""
+        if outcome.verdict is Verdict.UNCLEAR and not self._too_old(settings, now):
+            request.pause(settings, now)
+            return
+        self.written_off.remove(request)
+        if outcome.verdict is not Verdict.DONE:
+            return
+        if self.request and self.request.id == request.id:
+            if not self.request.uncertain:  # or else its own lookups will tell
+                self._commit(self.request, outcome, settings, now)
+        else:
+            record = "" if outcome.record_id is None else f", on record {outcome.record_id}"
+            self.dispute(f"the {request.kind} {request.id} seemed to have failed, but was carried out{record}")
+
+    def _step_towards_wish(self, settings: ActionSettings, now: float) -> Step | float:
+        if self.halted:
+            return math.inf
+        request = self.request
+        if request and request.doubt_until is not None:
+            self.overdue |= now >= request.made_at + settings.wait_s
+            if request.ask and (settings.lookup or request.can_follow):
+                return Step.LOOK_UP if now >= request.due_at else request.due_at
+            if _repeatable(request, settings) and not request.repeat_refused:
+                return self._send_when_due(request, settings, now)
+            if request.kind != "amend" or request.accepted or not self.record or not self._outdated(request):
+                self.halted = "a repeat was turned down" if request.repeat_refused else "it is not safe to send again"
+                return math.inf
+            if now < (last_chance := max(request.doubt_until, request.last_chance)):
+                return last_chance
+            self.record.sure = False  # whatever it did, the next request overwrites it
+        if not request or self._outdated(request):
+            self.request = request = self._plan(settings, now)
+            self.overdue &= bool(self.surplus)
+        return self._send_when_due(request, settings, now) if request else math.inf
+
+    def _weigh(self, request: Request, outcome: Outcome, settings: ActionSettings, sent_at: float, now: float) -> None:
+        """Notes what an answer other than success leaves open."""
+        repeated_late = request.doubt_until is not None and sent_at >= request.doubt_until
+        match outcome.verdict:
+            case Verdict.UNCLEAR:
+                request.doubt(_landed_by(sent_at + settings.timeout_s, settings))
+            case Verdict.ERROR:
+                request.doubt(now + _lag_s(settings))
+                request.last_chance = max(request.last_chance, _landed_by(now, settings))
+            case Verdict.ACCEPTED if not request.accepted:
+                request.accepted, request.can_follow = True, outcome.can_follow
+                request.doubt(_landed_by(now, settings))
+            case Verdict.ACCEPTED | Verdict.REFUSED:
+                request.repeat_refused = repeated_late  # any sooner, it may mean that the first try is still running
+            case Verdict.ABSENT:
+                request.too_early = True
+                request.doubt(self.create_lands_by)
+                self.requests += 1
+                request.id = self._request_id()  # under the old one, the service may replay its 404
+
+    def _write_off(self, request: Request, settings: ActionSettings, asked_at: float, now: float) -> None:
+        """The caller cannot wait for the last chance after every error, so that is checked afterwards."""
+        refused = request.repeat_refused
+        request.doubt_until, request.pauses, request.repeat_refused = None, request.tries, False
+        self.written_off = [other for other in self.written_off if other.id != request.id]
+        if asked_at < request.last_chance:
+            self.written_off.append(replace(request, due_at=request.last_chance))
+        self.overdue &= bool(self.surplus)
+        if _repeatable(request, settings) and not refused:
+            self._try_again(request, settings, now)
+        else:
+            self._fail(request, refused=refused)
 
     @property
     def _under_way(self) -> bool:
@@ -307,12 +378,15 @@ class Entry:
         elif self._too_old(settings, now):
             self.halted = TOO_OLD
         else:
-            return Step.SEND if now >= request.due_at else request.due_at
+            due_at = max(request.due_at, self.send_after)
+            return Step.SEND if now >= due_at else due_at
         return math.inf
 
-    def _commit(self, request: Request, outcome: Outcome, settings: ActionSettings) -> None:
+    def _commit(self, request: Request, outcome: Outcome, settings: ActionSettings, now: float) -> None:
         self.request, self.overdue = None, False
+        self.written_off = [other for other in self.written_off if other.id != request.id]
         if request.kind == "create":
+            self.create_lands_by = now + settings.late_commit_s
             old, self.record = (
                 self.record,
                 Record(outcome.record_id if settings.record_id else request.id, request.values),
@@ -326,7 +400,7 @@ class Entry:
             self.record = None
 
     def _try_again(self, request: Request, settings: ActionSettings, now: float) -> None:
-        if request.tries >= settings.attempts:
+        if request.tries >= settings.attempts or self.send_after > now + settings.wait_s:
             if not self.ended and not self.surplus:
                 return self._fail(request)  # the caller will hear so, and then it must not happen after all
             self.overdue = True
@@ -354,4 +428,13 @@ def _harmless(request: Request, settings: ActionSettings) -> bool:
 
 
 def _repeatable(request: Request, settings: ActionSettings) -> bool:
-    return settings.safe_to_retry or _harmless(request, settings)
+    return (settings.safe_to_retry and not request.accepted) or _harmless(request, settings)
+
+
+def _landed_by(last_heard: float, settings: ActionSettings) -> float:
+    """When a try has shown all that it will, counted from its answer or its time-out."""
+    return last_heard + settings.late_commit_s + _lag_s(settings)
+
+
+def _lag_s(settings: ActionSettings) -> float:
+    return settings.lookup_lag_s if settings.lookup else 0

@@ -2,7 +2,11 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import aiohttp
@@ -68,7 +72,11 @@ async def exchange(message: Message, timeout_s: float, gate: Gate | None = None)
                 body += chunk
                 if len(body) > LARGEST_ANSWER:
                     raise NoAnswer("the answer is larger than 1 MiB", left=True)
-            return Answer.read(response.status, response.content_type, bytes(body))
+            return replace(
+                Answer.read(response.status, response.content_type, bytes(body)),
+                retry_after_s=_retry_after_s(response.headers.get("Retry-After", "")),
+                location=_location(_url(message.url), response.headers.get("Location")),
+            )
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise NoAnswer(_cause(error, connector.left), left=connector.left) from None
 
@@ -77,6 +85,23 @@ def _url(text: str) -> URL:
     # Only the host is left to yarl, which would decode parts of the values again.
     exact = URL(text, encoded=True)
     return URL(f"{URL(text).with_path('')}".rstrip("/") + exact.raw_path_qs, encoded=True)
+
+
+def _retry_after_s(header: str) -> float:
+    """Seconds or a date (RFC 9110, 10.2.3)."""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(header)
+        return max(0, mktime_tz(date) - time.time() if date else float(header))
+    return 0
+
+
+def _location(asked: URL, header: str | None) -> str | None:
+    """Only on the configured origin: the request's credentials go along."""
+    with suppress(ValueError):
+        place = asked.join(URL(header or ""))
+        if header and (place.scheme, place.raw_host, place.port) == (asked.scheme, asked.raw_host, asked.port):
+            return f"{asked.with_path('')}".rstrip("/") + place.raw_path_qs
+    return None
 
 
 def _cause(error: Exception, left: bool) -> str:

@@ -49,7 +49,16 @@ class Ledger:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        """Raises `StoreFailed` if the database lacks something, so that the exit status shows it."""
         await self._stack.aclose()
+        actions, deliveries = self._store.unsaved
+        if actions or deliveries:
+            log.error("ledger_incomplete", actions=actions, deliveries=deliveries)
+            raise StoreFailed(
+                f"data_dir: the ledger could not be written (actions: {actions}, webhook deliveries: {deliveries}). "
+                "Make room and start again with this folder, which takes them from the reserve and flags what is open; "
+                "the log has them as action_not_saved and result_not_queued"
+            )
 
     def configure(self, bots: Mapping[str, Bot]) -> None:
         """For new calls. An action that has begun keeps the settings that it began with."""
@@ -105,4 +114,4 @@ class Ledger:
         if not entry.at_rest:
             entry.halted = "the action is no longer configured"
             log.warning("action_status", call_id=entry.call_id, action=entry.name, flag=entry.flag)
-        await self._store.run(lambda database: database.save(entry))
+        await self._store.save(entry)

@@ -14,6 +14,7 @@ from gateway.actions.background import Background, wait_at_most
 from gateway.actions.entry import Entry, Request, Step
 from gateway.actions.http import NoAnswer, exchange
 from gateway.actions.interface import Action, Status
+from gateway.actions.location import Location
 from gateway.actions.outcome import Outcome, Verdict, of_lookup, of_write
 from gateway.actions.store import Store, StoreFailed
 from gateway.actions.template import Message, Unusable, fill
@@ -48,6 +49,7 @@ class Runner:
         self._context = context
         self._timeline = timeline
         self._response: Any = None  # never stored: an answer may repeat a secret
+        self._location: Location | None = None
         self._changed = asyncio.Event()
         self._noted: tuple[Status, str | None] | None = None
         self._reported: dict[str, Any] | None = None
@@ -106,18 +108,31 @@ class Runner:
             step = entry.next_step(self._settings, clock.now())
             self._publish()
             if isinstance(step, Step):
-                assert entry.request
                 with background.busy():
-                    await (self._send if step is Step.SEND else self._look_up)(entry.request)
+                    await self._take(step)
                 self._publish()
             elif entry.at_rest and not self._timeline:
-                if await self._finish():
+                if not await self._finish():
+                    await asyncio.sleep(DISK_PAUSE_S)
+                elif entry.closed:
                     return
-                await asyncio.sleep(DISK_PAUSE_S)
+                else:
+                    await asyncio.sleep(step - clock.now())
             else:
                 await wait_at_most(
                     self._changed, min(step - clock.now(), DISK_PAUSE_S if self._unwritable else math.inf)
                 )
+
+    async def _take(self, step: Step) -> None:
+        entry, settings, began = self._entry, self._settings, clock.now()
+        request = entry.written_off[0] if step is Step.CHECK else entry.request
+        assert request
+        if step is Step.SEND:
+            await self._send(request)
+        elif step is Step.LOOK_UP:
+            entry.looked_up(request, await self._look_up(request), settings, began, clock.now())
+        else:
+            entry.checked(request, await self._look_up(request), settings, clock.now())
 
     async def _send(self, request: Request) -> None:
         entry, settings = self._entry, self._settings
@@ -134,8 +149,10 @@ class Runner:
 
         try:
             message = self._fill(getattr(settings, request.kind), request)
-            message = replace(message, headers=message.headers | {"Idempotency-Key": request.id})
-            outcome = of_write(request.kind, await exchange(message, settings.timeout_s, gate), settings)
+            keyed = replace(message, headers=message.headers | {"Idempotency-Key": request.id})
+            answer = await exchange(keyed, settings.timeout_s, gate)
+            outcome = of_write(request.kind, answer, settings)
+            self._location = Location(request.kind, message, answer) if outcome.can_follow else None
         except _Withdrawn:
             request.sent_at = None
             return
@@ -147,18 +164,21 @@ class Runner:
         self._note("action_answered", kind=request.kind, verdict=outcome.verdict.value, cause=outcome.cause or None)
         entry.answered(request, outcome, settings, clock.now())
 
-    async def _look_up(self, request: Request) -> None:
-        settings, asked_at = self._settings, clock.now()
-        assert settings.lookup
+    async def _look_up(self, request: Request) -> Outcome:
+        settings = self._settings
         try:
-            answer = await exchange(self._fill(settings.lookup, request), settings.timeout_s)
-            outcome = of_lookup(request.kind, answer, settings)
+            if settings.lookup:
+                answer = await exchange(self._fill(settings.lookup, request), settings.timeout_s)
+                outcome = of_lookup(request.kind, answer, settings, accepted=request.accepted)
+            else:
+                assert self._location
+                outcome = await self._location.ask(settings)
         except (Unusable, NoAnswer) as error:
             outcome = Outcome(Verdict.UNCLEAR, str(error))
         if outcome.verdict is Verdict.DONE:
             self._response = outcome.response
         self._note("action_looked_up", kind=request.kind, verdict=outcome.verdict.value, cause=outcome.cause or None)
-        self._entry.looked_up(request, outcome, settings, asked_at, clock.now())
+        return outcome
 
     async def _finish(self) -> bool:
         entry, state = self._entry, self._entry.describe()
@@ -170,7 +190,7 @@ class Runner:
             except StoreFailed:
                 return False
             self._reported = state
-        entry.closed = True
+        entry.closed = not entry.written_off
         return await self._write()
 
     def _fill(self, call: HttpCall, request: Request) -> Message:
@@ -191,7 +211,7 @@ class Runner:
         if not changed and not self._unwritable:
             return
         self._saved = snapshot = deepcopy(entry)
-        self._saving = self._context.store.run(lambda database: database.save(snapshot))
+        self._saving = self._context.store.save(snapshot)
         self._saving.add_done_callback(lambda saving: self._on_saved(saving, snapshot))
         if self._noted != (entry.status, entry.flag):
             self._noted = entry.status, entry.flag

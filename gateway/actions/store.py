@@ -10,7 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
-from gateway.actions.database import FILE_NAME, LOCK_NAME, Database
+from gateway.actions.database import FILE_NAME, LOCK_NAME, Database, Delivery
+from gateway.actions.entry import Entry
+from gateway.actions.reserve import Reserve
 from gateway.errors import GatewayError
 
 T = TypeVar("T")
@@ -45,6 +47,18 @@ class Store:
     def run(self, work: Callable[[Database], T]) -> asyncio.Future[T]:
         """Queued at once, and carried out even if the wait for it is cancelled."""
         return self._submit(lambda: work(self._database))
+
+    def save(self, entry: Entry) -> asyncio.Future[bool]:
+        """Like `run`. True if a person has taken its latest wish over."""
+        return self._submit(lambda: self._reserve.save(entry))
+
+    def queue(self, delivery: Delivery) -> asyncio.Future[None]:
+        return self._submit(lambda: self._reserve.queue(delivery))
+
+    @property
+    def unsaved(self) -> tuple[int, int]:
+        """How many actions and deliveries the database has had no room for."""
+        return len(self._reserve.actions), len(self._reserve.deliveries)
 
     async def close(self, timeout_s: float) -> None:
         """On a slow disk the thread finishes by itself, and keeps the lock until it has."""
@@ -83,3 +97,6 @@ class Store:
         print(os.getpid(), file=lock, flush=True)
         self._database = Database(self._folder / FILE_NAME, owner=True)
         self._resources.callback(self._database.close)
+        self._reserve = Reserve(self._folder, self._database)
+        self._resources.callback(self._reserve.close)
+        self._reserve.restore()

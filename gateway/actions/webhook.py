@@ -63,7 +63,7 @@ class WebhookSender:
         delivery = Delivery(id, bot, body, now, now)
         if webhook is not self._latest[bot]:
             self._first_tries[id] = webhook
-        written = self._store.run(lambda database: database.queue(delivery))
+        written = self._store.queue(delivery)
         self._wake(bot)
         try:
             await written

@@ -181,6 +181,8 @@ class ActionSettings(Tool):
     attempts: int = Field(3, ge=1, description="Tries before a waiting caller is told that it failed.")
     retry_s: float = Field(0.25, gt=0, description="The first pause between tries; it doubles, up to a minute.")
     late_commit_s: float = Field(30, ge=0, description="How long after the time-out the service may still act.")
+    lookup_lag_s: float = Field(2, ge=0, description="How long after a write the `lookup` may still miss it.")
+    trust_202: bool = Field(False, description="A 202 counts as carried out, for a service that never says more.")
     max_age_s: float = Field(3600, gt=0, description="An older wish is flagged and no longer sent.")
 
     @model_validator(mode="after")

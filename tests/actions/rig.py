@@ -23,6 +23,7 @@ def booking(url, **changes):
         "cancel": f"{url}/bookings/{{record_id}}",
         "lookup": f"{url}/requests/{{request_id}}",
         "retry_s": 0.01,
+        "lookup_lag_s": 0,
         **changes,
     }
 

@@ -8,9 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from gateway.actions import Ledger, database
 from gateway.actions.interface import Status
+from gateway.cli import app
 from gateway.errors import GatewayError
 from gateway.example.service import Fault
 from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, bots, methods, slots, stored, until
@@ -136,3 +138,23 @@ async def test_schema_1_opens_whole(server, data_dir, monkeypatch, later_migrati
     # The third was in flight, with a correction waiting behind it.
     lookup, amend = (request for request in server.requests if request.target != "/hook")
     assert (lookup.method, amend.target, json.loads(amend.body)) == ("GET", "/bookings/7", MONDAY)
+
+
+async def test_a_ledger_of_the_first_release_is_listed_as_it_was_and_its_work_is_finished(server, data_dir):
+    dump = Path(__file__).with_name("first-release.sql")
+    run_sql(data_dir, dump.read_text())
+    listed = CliRunner().invoke(app, ["actions", "--all", "--json", "--data-dir", str(data_dir)]).stdout
+    before = json.loads(dump.with_suffix(".json").read_text())
+    assert json.loads(listed) == before
+    async with Ledger(data_dir, bots(server.url, amend=None, max_age_s=1e12)) as ledger:
+        await until(lambda: all_closed(data_dir))
+        assert await ledger.count_flagged() == 2  # the refused correction, and the delivery that was given up
+    assert {entry.caller: (entry.status, entry.describe()["committed"]) for entry in stored(data_dir)} == {
+        "refused": (Status.FAILED, FRIDAY),
+        "cancelled": (Status.CANCELLED, None),
+        "dealt with": (Status.FAILED, None),
+        "replacing": (Status.SUCCEEDED, SATURDAY),
+        "周 in doubt": (Status.SUCCEEDED, SATURDAY),
+    }
+    open_requests = {f"/requests/{item['request_id']}" for item in before if item["status"] == "unknown"}
+    assert {request.target for request in server.requests} == open_requests

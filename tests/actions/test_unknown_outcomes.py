@@ -94,7 +94,7 @@ async def test_a_request_is_not_repeated_behind_the_ledgers_back(service, data_d
 
 async def test_a_new_correction_overwrites_an_amend_of_unknown_outcome(service, data_dir):
     service.next_faults = [None, Fault.ERROR_AFTER_COMMIT]
-    async with Ledger(data_dir, bots(service.url, lookup=None)) as ledger:
+    async with Ledger(data_dir, bots(service.url, lookup=None, late_commit_s=0.1)) as ledger:
         actions = answer(ledger)
         await book(actions, FRIDAY)
         assert (await book(actions, SATURDAY)).status is Status.UNKNOWN

@@ -37,7 +37,7 @@ async def dial(example, service, tmp_path):
 
     async def dial(name="booking", *, book=(), action=(), now=NOW, cut_in=None, bot=(), **dialog):
         settings = json.loads(example.replace(URL, service.url))[name] | {"timezone": "UTC", **dict(bot)}
-        settings["actions"]["book"].update({"retry_s": 0.005, **dict(action)})
+        settings["actions"]["book"].update({"retry_s": 0.005, "lookup_lag_s": 0, **dict(action)})
         settings["backend"]["dialog"]["tasks"]["book"].update(book)
         settings["backend"]["dialog"].update({"slow_s": 30, **dialog})
         bot = Bot.model_validate(settings)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -159,3 +160,49 @@ async def test_a_booking_that_cannot_be_written_down_is_not_sent_and_the_caller_
             with suppress(ProcessLookupError):
                 chat.kill()
             print(await chat.communicate())
+
+
+async def test_a_correction_that_found_no_room_is_flagged_after_a_restart(disk, tmp_path):
+    program = """
+import asyncio, pathlib, sys
+from gateway.actions import Ledger
+from tests.actions.rig import *
+
+async def wait_for_the_test(word):
+    print("step", word, flush=True)
+    await asyncio.to_thread(input)
+
+async def main(folder, url):
+    async with Ledger(folder, bots(url)) as ledger:
+        await book(actions := answer(ledger), FRIDAY)
+        await ledger.count_flagged()
+        await wait_for_the_test("booked")
+        await book(actions, SATURDAY)
+        await actions.close()
+
+async def restart(folder, url):
+    await wait_for_the_test("stopped")
+    async with Ledger(folder, bots(url)):
+        print("flag:", stored(folder)[0].flag)
+
+try:
+    asyncio.run(main(pathlib.Path(sys.argv[1]), sys.argv[2]))
+finally:
+    asyncio.run(restart(pathlib.Path(sys.argv[1]), sys.argv[2]))
+"""
+    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
+        line = [*disk.launcher, sys.executable, "-Bc", program, tmp_path / "data", service.url]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = await asyncio.create_subprocess_exec(*line, **pipes, cwd=EXAMPLE.parents[1])
+        try:
+            for word, change in ((b"booked", disk.fill), (b"stopped", disk.free)):
+                await process.stdout.readuntil(b"step " + word)
+                change(process.pid)
+                process.stdin.write(b"\n")
+            output, complaint = await process.communicate()
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+        assert len(service.writes) == 1
+    assert re.search(rb"flag: the ledger (cannot|could not) be written", output)
+    assert (process.returncode, b"the ledger could not be written (actions: 1" in complaint) == (1, True)
