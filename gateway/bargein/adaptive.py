@@ -23,7 +23,7 @@ WORDS_WAIT_S = 2.5
 BEYOND_ACKNOWLEDGEMENT = 2  # times `trigger_ms`: "yes, all right" is over by then
 HUSH = 1.25  # times `trigger_ms`: a ducked bot does not talk over a whole sentence
 
-DOUBTFUL = 0.72  # Silero's mean; real speech is rarely below it
+DOUBTFUL = 0.72  # Silero's mean over the loud frames; real speech is rarely below it
 GUESS = 0.3  # a recogniser's confidence
 SURE = 0.6
 
@@ -159,6 +159,8 @@ class AdaptivePolicy(Policy):
             return self._by_length(suspicion)
         if not sound.speech:
             suspicion.silence_s += FRAME_S
+            if sound.noise:
+                suspicion.probabilities.append(sound.probability)
             has_news = suspicion.asked_at is None and suspicion.asked_about_s < suspicion.speech_s
             if self._has_words and has_news and suspicion.silence_s >= LULL_S:
                 suspicion.asked_at, suspicion.asked_about_s = now, suspicion.speech_s

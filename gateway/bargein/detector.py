@@ -16,9 +16,12 @@ from gateway.dsp.echo import IsEcho
 # Silero's probabilities:
 SPEECH_BEGINS, SPEECH_GOES_ON = 0.6, 0.3
 CONVINCING = 0.85
-DOUBTFUL_WEIGHT = 0.15
-EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.4
+DOUBTFUL_WEIGHT = 0.19
+EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.64
 EVIDENCE_DECAY = 0.9
+# Silero believes a moment of many a sneeze or creak, but seldom all of it. So loud frames that are no speech count against.
+NOISE_WEIGHT, MOST_NOISE_EVIDENCE, NOISE_DECAY = 0.5, 4, 0.99
+SETTLING_FRAMES = 3  # into a sound, until which Silero doubts speech too
 
 WORD_GAP_FRAMES = 5
 UTTERANCE_GAP_FRAMES = 30
@@ -50,7 +53,7 @@ class SpeechDetector:
     def __init__(self, settings: BargeIn) -> None:
         self._levels = TalkLevels()
         self.retune(settings)
-        self._evidence = 0.0
+        self._evidence = self._noise_evidence = 0.0
         # The sound that is going on, of whatever kind:
         self._echo_tested_at = 0
         self._known_not_echo = self._perhaps_echo = False
@@ -67,6 +70,7 @@ class SpeechDetector:
         probability, levels = frame.probability, self._levels
         levels.noise_dbfs = frame.noise_dbfs
         self._evidence *= EVIDENCE_DECAY
+        self._noise_evidence *= NOISE_DECAY
         if not frame.sound_frames:
             self._echo_tested_at, self._perhaps_echo = 0, False
         if not probability:
@@ -78,8 +82,11 @@ class SpeechDetector:
         peak_dbfs = self._peak_dbfs if self._gap_frames < UTTERANCE_GAP_FRAMES else -100
         talk = probability > (SPEECH_GOES_ON if self._gap_frames < WORD_GAP_FRAMES else SPEECH_BEGINS)
         speech = talk and frame.level_dbfs > levels.turn_dbfs(peak_dbfs)
-        loud = frame.recent_dbfs > levels.trigger_dbfs
-        likely_caller = speech and loud and self._evidence >= self._evidence_needed
+        loud = frame.recent_dbfs > (trigger_dbfs := levels.trigger_dbfs)
+        noise = probability < SPEECH_GOES_ON and frame.level_dbfs > trigger_dbfs and frame.sound_frames > SETTLING_FRAMES
+        if noise:
+            self._noise_evidence = min(self._noise_evidence + NOISE_WEIGHT, MOST_NOISE_EVIDENCE)
+        likely_caller = speech and loud and self._evidence >= self._evidence_needed + self._noise_evidence
         self._known_not_echo &= loud
         if frame.echo_possible:
             is_echo = self._is_echo(frame, talk, urgent=likely_caller and not self._known_not_echo)
@@ -92,7 +99,7 @@ class SpeechDetector:
         lag_s = min(max(frame.sound_frames, 1), LONGEST_LAG_FRAMES) * FRAME_S
         conditions = self._conditions(frame) if speech else None
         return Sound(
-            frame.samples, frame.recent_dbfs, speech, probability, likely_caller, lag_s, conditions, frame.echo_possible
+            frame.samples, frame.recent_dbfs, speech, probability, likely_caller, lag_s, conditions, frame.echo_possible, noise=noise
         )
 
     def was_background(self) -> None:
@@ -113,7 +120,8 @@ class SpeechDetector:
         return IsEcho.PERHAPS if self._perhaps_echo or urgent else IsEcho.NO
 
     def _echo(self, frame: Features) -> Sound:
-        self._echo_tested_at, self._evidence, self._known_not_echo = 0, 0, False
+        self._echo_tested_at, self._known_not_echo = 0, False
+        self._evidence = self._noise_evidence = 0
         self._levels.forget_overheard()
         lag_s, conditions = frame.sound_frames * FRAME_S, self._conditions(frame)
         return Sound(silence(len(frame.samples)), -100, False, 0, False, lag_s, conditions, True, echo=True)

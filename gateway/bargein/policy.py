@@ -33,6 +33,7 @@ class Sound:
     conditions: LineConditions | None = None  # with speech or echo
     echo_possible: bool = False  # the bot has spoken lately
     echo: bool = False  # this frame showed that the sound so far was the bot's own
+    noise: bool = False  # loud, and no speech
 
 
 class Action(StrEnum):
