@@ -24,7 +24,8 @@ BEYOND_ACKNOWLEDGEMENT = 2  # times `trigger_ms`: "yes, all right" is over by th
 HUSH = 1.25  # times `trigger_ms`: a ducked bot does not talk over a whole sentence
 
 DOUBTFUL = 0.72  # Silero's mean over the loud frames; real speech is rarely below it
-GUESS = 0.3  # a recogniser's confidence
+NOISY = 0.55  # and a sneeze or a bark rarely above this
+GUESS = 0.4  # a recogniser's confidence
 SURE = 0.6
 
 BEFORE_QUESTION_END_S = 0.8
@@ -210,7 +211,7 @@ class AdaptivePolicy(Policy):
 
     def _may_be_invented(self, text: str, confidence: float, suspicion: Suspicion) -> bool:
         """Whisper finds words in a creaking door, and says "Thank you" for a sentence that it cannot make out."""
-        if suspicion.probability < DOUBTFUL and confidence < GUESS:
+        if suspicion.probability < DOUBTFUL and confidence < (SURE if suspicion.probability < NOISY else GUESS):
             return True
         return tokens(text) == ["thank", "you"] and suspicion.speech_s >= self._enough_s
 

@@ -16,18 +16,18 @@ from gateway.dsp.echo import IsEcho
 # Silero's probabilities:
 SPEECH_BEGINS, SPEECH_GOES_ON = 0.6, 0.3
 CONVINCING = 0.85
-DOUBTFUL_WEIGHT = 0.19
+DOUBTFUL_WEIGHT = 0.175
 EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.64
 EVIDENCE_DECAY = 0.9
 # Silero believes a moment of many a sneeze or creak, but seldom all of it. So loud frames that are no speech count against.
 NOISE_WEIGHT, MOST_NOISE_EVIDENCE, NOISE_DECAY = 0.5, 4, 0.99
-SETTLING_FRAMES = 3  # into a sound, until which Silero doubts speech too
+SETTLING_FRAMES = 6  # into a sound, until which Silero doubts speech too, such as the start of "stop"
 
 WORD_GAP_FRAMES = 5
 UTTERANCE_GAP_FRAMES = 30
 LONGEST_LAG_FRAMES = 20
 
-FIRST_ECHO_TEST = 4  # frames into a sound
+FIRST_ECHO_TEST = 3  # frames into a sound
 ECHO_TEST_EVERY = 10
 ECHO_RETEST = 2  # frames, while it is in doubt and would stop the bot
 
@@ -48,18 +48,28 @@ CALLER_WEIGHT = 0.5
 TURN_RANGE_DB = 28
 TURN_CORE_DB = 8
 
+FAR_DB = 11  # below the caller's peak
+NEAR_DB = 7  # below that peak a voice is the caller's, whatever else is heard
+ABOVE_FAR_TALK_DB = 8
+GOES_ON_DB = 4  # less, for a voice that has begun
+FAR_RISE, FAR_FALL_DB = 0.1, 0.01  # a frame. The share is small, so that the caller's first frames do not count
+TRAILING_FRAMES = 8  # in which the caller's voice may fade
+APART_FRAMES = 20  # from the caller's voice, before soft talk is somebody else's
+FAR_DECAY = 0.99
+OVER_BOT_WEIGHT = 3
+FAR_TALK_BEGINS, FAR_TALK_ENDS = 60, 15  # the first takes 2 s of unbroken talk, or 0.5 s over the bot
+FAR_TALK_BEFORE_CALLER = 40
+
 
 class SpeechDetector:
     def __init__(self, settings: BargeIn) -> None:
-        self._levels = TalkLevels()
+        self._levels, self._echo = TalkLevels(), EchoTests()
+        self._far_talk = FarTalk(self._levels)
         self.retune(settings)
         self._evidence = self._noise_evidence = 0.0
-        # The sound that is going on, of whatever kind:
-        self._echo_tested_at = 0
-        self._known_not_echo = self._perhaps_echo = False
         # The utterance that is going on:
         self._gap_frames = UTTERANCE_GAP_FRAMES
-        self._peak_dbfs = -100.0
+        self._peak_dbfs = self._last_peak_dbfs = -100.0  # and that of the one before
         self._is_caller = False
 
     def retune(self, settings: BargeIn) -> None:
@@ -67,88 +77,115 @@ class SpeechDetector:
         self._evidence_needed = EVIDENCE_DULLEST * (EVIDENCE_KEENEST / EVIDENCE_DULLEST) ** settings.sensitivity
 
     def judge(self, frame: Features) -> Sound:
-        probability, levels = frame.probability, self._levels
-        levels.noise_dbfs = frame.noise_dbfs
+        """Each step may take back what the one before allowed."""
+        sound = Sound(frame.samples, frame.recent_dbfs, False, frame.probability, frame.echo_possible)
         self._evidence *= EVIDENCE_DECAY
         self._noise_evidence *= NOISE_DECAY
-        if not frame.sound_frames:
-            self._echo_tested_at, self._perhaps_echo = 0, False
-        if not probability:
-            self._known_not_echo = False
-            self._follow_utterance(frame, False, False, False)
-            return Sound(frame.samples, frame.recent_dbfs, False, echo_possible=frame.echo_possible)
-
-        self._evidence += _weight(probability)
-        peak_dbfs = self._peak_dbfs if self._gap_frames < UTTERANCE_GAP_FRAMES else -100
-        talk = probability > (SPEECH_GOES_ON if self._gap_frames < WORD_GAP_FRAMES else SPEECH_BEGINS)
-        speech = talk and frame.level_dbfs > levels.turn_dbfs(peak_dbfs)
-        loud = frame.recent_dbfs > (trigger_dbfs := levels.trigger_dbfs)
-        noise = probability < SPEECH_GOES_ON and frame.level_dbfs > trigger_dbfs and frame.sound_frames > SETTLING_FRAMES
-        if noise:
-            self._noise_evidence = min(self._noise_evidence + NOISE_WEIGHT, MOST_NOISE_EVIDENCE)
-        likely_caller = speech and loud and self._evidence >= self._evidence_needed + self._noise_evidence
-        self._known_not_echo &= loud
-        if frame.echo_possible:
-            is_echo = self._is_echo(frame, talk, urgent=likely_caller and not self._known_not_echo)
+        talk = frame.probability > (SPEECH_GOES_ON if self._gap_frames < WORD_GAP_FRAMES else SPEECH_BEGINS)
+        if frame.probability:
+            self._weigh(frame, sound, talk)
+            is_echo = self._echo.test(frame, sound, talk)
             if is_echo is IsEcho.YES:
-                return self._echo(frame)
-            if is_echo is IsEcho.PERHAPS and not self._known_not_echo:
-                talk = speech = likely_caller = False
-            self._known_not_echo |= likely_caller
-        self._follow_utterance(frame, talk, speech, likely_caller)
-        lag_s = min(max(frame.sound_frames, 1), LONGEST_LAG_FRAMES) * FRAME_S
-        conditions = self._conditions(frame) if speech else None
-        return Sound(
-            frame.samples, frame.recent_dbfs, speech, probability, likely_caller, lag_s, conditions, frame.echo_possible, noise=noise
-        )
+                return self._forget_echo(frame)
+            if is_echo is IsEcho.PERHAPS:
+                talk = sound.speech = sound.likely_caller = False
+        else:
+            self._echo.reset()
+        if talk or not self._far_talk.is_idle:
+            self._leave_out_far_talk(frame, sound, talk)
+        if sound.speech:
+            sound.lag_s = min(max(frame.sound_frames, 1), LONGEST_LAG_FRAMES) * FRAME_S
+            sound.conditions = self._conditions(frame)
+        self._follow_utterance(sound, talk)
+        return sound
 
     def was_background(self) -> None:
         """The latest utterance stopped the bot, but never rose clear of the people talking nearby."""
-        self._levels.background_spoke(self._peak_dbfs)
+        self._levels.background_spoke(
+            self._peak_dbfs if self._gap_frames < UTTERANCE_GAP_FRAMES else self._last_peak_dbfs
+        )
         self._is_caller = False
 
-    def _is_echo(self, frame: Features, talk: bool, *, urgent: bool) -> IsEcho:
-        if frame.sound_frames < FIRST_ECHO_TEST:
-            return IsEcho.PERHAPS
-        since = frame.sound_frames - self._echo_tested_at
-        due = not self._echo_tested_at or since >= ECHO_TEST_EVERY
-        if frame.audible and talk and (due or (urgent and (since >= ECHO_RETEST or not self._perhaps_echo))):
-            self._echo_tested_at = frame.sound_frames
-            is_echo = frame.line.sound_is_echo(frame.sound_frames + 1)
-            self._perhaps_echo = is_echo is IsEcho.PERHAPS
-            return is_echo
-        return IsEcho.PERHAPS if self._perhaps_echo or urgent else IsEcho.NO
+    def _weigh(self, frame: Features, sound: Sound, talk: bool) -> None:
+        levels = self._levels
+        levels.noise_dbfs = frame.noise_dbfs
+        self._evidence += _weight(frame.probability)
+        if talk:
+            sound.speech = frame.level_dbfs > levels.turn_dbfs(self._peak_dbfs)
+            convincing = self._evidence >= self._evidence_needed + self._noise_evidence
+            sound.likely_caller = sound.speech and convincing and frame.recent_dbfs > levels.trigger_dbfs
+        elif frame.probability < SPEECH_GOES_ON and frame.sound_frames > SETTLING_FRAMES:
+            has_echo = frame.line.echo.delay_ms is not None  # what is left of that is no speech either
+            sound.noise = frame.level_dbfs > levels.trigger_dbfs and not has_echo
+            self._noise_evidence = min(self._noise_evidence + NOISE_WEIGHT * sound.noise, MOST_NOISE_EVIDENCE)
 
-    def _echo(self, frame: Features) -> Sound:
-        self._echo_tested_at, self._known_not_echo = 0, False
+    def _forget_echo(self, frame: Features) -> Sound:
         self._evidence = self._noise_evidence = 0
         self._levels.forget_overheard()
-        lag_s, conditions = frame.sound_frames * FRAME_S, self._conditions(frame)
-        return Sound(silence(len(frame.samples)), -100, False, 0, False, lag_s, conditions, True, echo=True)
+        sound = Sound(silence(len(frame.samples)), -100, speech=False, echo_possible=True, echo=True)
+        sound.lag_s, sound.conditions = frame.sound_frames * FRAME_S, self._conditions(frame)
+        return sound
+
+    def _leave_out_far_talk(self, frame: Features, sound: Sound, talk: bool) -> None:
+        far_talk, over_bot = self._far_talk, frame.echo_possible and not (self._is_caller or sound.likely_caller)
+        if not far_talk.admits(sound, self._peak_dbfs, talk=talk, over_bot=over_bot):
+            sound.speech, sound.likely_caller, sound.probability = False, False, 0
+        sound.least_turn_dbfs = far_talk.least_turn_dbfs
 
     def _conditions(self, frame: Features) -> LineConditions:
         levels, echo = self._levels, frame.line.echo
         return LineConditions(levels.trigger_dbfs, levels.clear_dbfs, echo.delay_ms, echo.loss_db, echo.ever_found)
 
-    def _follow_utterance(self, frame: Features, talk: bool, speech: bool, likely_caller: bool) -> None:
-        levels, is_new = self._levels, self._gap_frames >= UTTERANCE_GAP_FRAMES
-        self._gap_frames = 0 if speech else self._gap_frames + 1
-        if likely_caller:
+    def _follow_utterance(self, sound: Sound, talk: bool) -> None:
+        levels = self._levels
+        self._gap_frames = 0 if sound.speech else self._gap_frames + 1
+        if sound.likely_caller:
             self._is_caller = True
             levels.forget_overheard()
         elif not self._is_caller:  # people wait for their turn; background does not
-            levels.overhear(frame.recent_dbfs if talk and frame.echo_possible else None)
-        if speech:
-            self._peak_dbfs = max(-100 if is_new else self._peak_dbfs, frame.recent_dbfs)
+            levels.overhear(sound.level_dbfs if talk and sound.echo_possible else None)
+        if sound.speech:
+            self._peak_dbfs = max(self._peak_dbfs, sound.level_dbfs)
         elif self._gap_frames == UTTERANCE_GAP_FRAMES:
-            if self._is_caller or not frame.echo_possible:
+            if (self._is_caller or not sound.echo_possible) and self._peak_dbfs > self._far_talk.least_turn_dbfs:
                 levels.caller_spoke(self._peak_dbfs)
-            self._is_caller = False
+            self._is_caller, self._last_peak_dbfs, self._peak_dbfs = False, self._peak_dbfs, -100
 
 
 def _weight(probability: float) -> float:
-    """Two certain frames make a case, as does a third of a second of doubtful ones."""
+    """Two certain frames make a case, as does half a second of doubtful ones."""
     return max((probability - CONVINCING) / (1 - CONVINCING), DOUBTFUL_WEIGHT * (probability > SPEECH_BEGINS))
+
+
+class EchoTests:
+    """When to search for a sound in what was played. That is dear, so an answer stands for a while."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._tested_at = 0  # frames into the sound
+        self._answer = IsEcho.NO
+        self._passed = False  # as the caller, for whom the bot has stopped
+
+    def test(self, frame: Features, sound: Sound, talk: bool) -> IsEcho:
+        if not frame.echo_possible:
+            return IsEcho.NO
+        if frame.sound_frames < FIRST_ECHO_TEST:
+            self.reset()
+            return IsEcho.PERHAPS
+        self._passed &= sound.speech
+        urgent, age = sound.likely_caller and not self._passed, frame.sound_frames - self._tested_at
+        stands_for = ECHO_TEST_EVERY if not urgent else ECHO_RETEST if self._answer is IsEcho.PERHAPS else 0
+        if talk and frame.audible and (not self._tested_at or age >= stands_for):
+            self._tested_at, self._answer = frame.sound_frames, frame.line.sound_is_echo(frame.sound_frames + 1)
+        elif urgent:
+            return IsEcho.PERHAPS
+        self._passed |= urgent and self._answer is IsEcho.NO
+        if self._answer is IsEcho.YES:
+            self.reset()
+            return IsEcho.YES
+        return IsEcho.NO if self._passed else self._answer
 
 
 class TalkLevels:
@@ -158,7 +195,7 @@ class TalkLevels:
         self.floor_dbfs = 0.0  # the bot's setting
         self.noise_dbfs = -100.0
         self._background_dbfs = -100.0
-        self._caller_dbfs: float | None = None
+        self.caller_dbfs: float | None = None
         self._frames = 0  # that did not pass for the caller
         self._overheard: deque[tuple[int, float]] = deque()  # talk among the last of those, with its level
 
@@ -176,7 +213,7 @@ class TalkLevels:
 
     def turn_dbfs(self, peak_dbfs: float) -> float:
         """What a frame must reach to be part of a turn whose peak so far is this."""
-        loudest = max(peak_dbfs, self._caller_dbfs or -100)
+        loudest = max(peak_dbfs, self.caller_dbfs or -100)
         above_background = min(self._background_dbfs + ABOVE_BACKGROUND_DB / 2, loudest - TURN_CORE_DB)
         return max(QUIETEST_DBFS, peak_dbfs - TURN_RANGE_DB, above_background, self.noise_dbfs + ABOVE_NOISE_DB / 2)
 
@@ -199,8 +236,10 @@ class TalkLevels:
     def caller_spoke(self, peak_dbfs: float) -> None:
         # What was overheard at the caller's own level was the caller.
         self._background_dbfs = min(self._background_dbfs, peak_dbfs - TURN_CORE_DB)
-        known = peak_dbfs if self._caller_dbfs is None else self._caller_dbfs
-        self._caller_dbfs = known + CALLER_WEIGHT * (peak_dbfs - known)
+        known = self.caller_dbfs
+        if known is None or peak_dbfs > known + FAR_DB:  # who spoke before was further away
+            known = peak_dbfs
+        self.caller_dbfs = known + CALLER_WEIGHT * (peak_dbfs - known)
 
     @property
     def _crowded(self) -> bool:
@@ -208,5 +247,48 @@ class TalkLevels:
 
     @property
     def _floor_for_caller(self) -> float:
-        louder = 0 if self._caller_dbfs is None else self._caller_dbfs - USUAL_CALLER_DBFS
+        louder = 0 if self.caller_dbfs is None else self.caller_dbfs - USUAL_CALLER_DBFS
         return self.floor_dbfs + min(max(louder, -MOST_ADAPTED_DB), MOST_ADAPTED_DB)
+
+
+class FarTalk:
+    """A television, or others in the room: well below the caller, and it neither ends nor waits for the bot."""
+
+    def __init__(self, levels: TalkLevels) -> None:
+        self._levels = levels
+        self._amount = 0.0  # in frames, fading
+        self.least_turn_dbfs = -math.inf  # while it goes on: a turn that peaks lower is not the caller's
+        self._goes_on = False
+        self._dbfs = -100.0  # near its peaks
+        self._since_near = APART_FRAMES
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._amount and self._since_near >= APART_FRAMES
+
+    def admits(self, sound: Sound, peak_dbfs: float, *, talk: bool, over_bot: bool) -> bool:
+        """Whether a frame may be the caller's. `peak_dbfs` is the open utterance's; `over_bot`, too soft to stop it."""
+        talk_dbfs, known = sound.level_dbfs if talk else -100, self._levels.caller_dbfs
+        loudest = max(peak_dbfs, known or -100)
+        near_dbfs = min(self._dbfs + ABOVE_FAR_TALK_DB, loudest - NEAR_DB if known else self._levels.trigger_dbfs)
+        if self._goes_on and not (sound.likely_caller and sound.echo_possible and talk_dbfs > loudest - FAR_DB):
+            is_near = talk_dbfs > near_dbfs - GOES_ON_DB * (self._since_near < APART_FRAMES)
+        else:
+            is_near = talk and talk_dbfs > loudest - FAR_DB and not over_bot
+        if is_near:
+            self._since_near = 0
+            self._goes_on |= self._amount >= FAR_TALK_BEFORE_CALLER
+        else:
+            self._since_near += 1
+            self._follow(talk_dbfs, OVER_BOT_WEIGHT if over_bot else 1)
+        self.least_turn_dbfs = near_dbfs - GOES_ON_DB if self._goes_on else -math.inf
+        return not self._goes_on or self._since_near <= TRAILING_FRAMES
+
+    def _follow(self, talk_dbfs: float, weight: float) -> None:
+        self._amount = self._amount * FAR_DECAY if self._amount > 0.5 else 0
+        if talk_dbfs > QUIETEST_DBFS and self._since_near >= APART_FRAMES:
+            self._dbfs = (
+                self._dbfs + max(FAR_RISE * (talk_dbfs - self._dbfs), -FAR_FALL_DB) if self._amount else talk_dbfs
+            )
+            self._amount += weight
+        self._goes_on = self._amount >= (FAR_TALK_ENDS if self._goes_on else FAR_TALK_BEGINS)

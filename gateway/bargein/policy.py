@@ -1,5 +1,6 @@
 """What every barge-in mode has in common: a detector turns frames into sounds, a policy turns sounds into decisions."""
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
@@ -28,12 +29,13 @@ class Sound:
     level_dbfs: float
     speech: bool  # enough to be part of a turn
     probability: float = 0
+    echo_possible: bool = False  # the bot has spoken lately
     likely_caller: bool = False  # enough to stop the bot for
     lag_s: float = 0.02  # since the sound began
     conditions: LineConditions | None = None  # with speech or echo
-    echo_possible: bool = False  # the bot has spoken lately
     echo: bool = False  # this frame showed that the sound so far was the bot's own
     noise: bool = False  # loud, and no speech
+    least_turn_dbfs: float = -math.inf  # while others talk further away: a turn that peaks lower is theirs
 
 
 class Action(StrEnum):

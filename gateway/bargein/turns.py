@@ -86,6 +86,8 @@ class TurnDetector:
         self._lead: deque[Samples] = deque(maxlen=LEAD_FRAMES)
 
     def hear(self, sound: Sound, now: float) -> None:
+        if sound.least_turn_dbfs > -math.inf:
+            self._leave_out_far_talk(sound.least_turn_dbfs)
         if self.open is None and sound.speech:
             self.open = Turn(now - sound.lag_s, self._rate, list(self._lead))
             self._lead.clear()
@@ -103,6 +105,13 @@ class TurnDetector:
             return
         turn.silent_frames, turn.last_speech_at = 0, now
         turn.words, turn.needs_words = None, False
+
+    def _leave_out_far_talk(self, least_dbfs: float) -> None:
+        if (turn := self.open) and turn.peak_dbfs < least_dbfs and not turn.interrupted_bot:
+            self._lead.extend(turn.frames)
+            self.open = None
+        while len(self._lead) > LEAD_FRAMES // 2:
+            self._lead.popleft()
 
     def reason_to_end(self, turn: Turn) -> str | None:
         """None while the open turn may go on."""

@@ -32,7 +32,7 @@ PLAYING_DBFS = -55
 PLAYED_FRAMES = 300  # that are kept: the longest delay, and 5 s for a network that holds the caller's packets back
 HEARD_FRAMES = 16
 
-CALLER_SHARE = 0.3  # of a frame, or else it is taken for residual echo
+CALLER_SHARE = 0.2  # of a frame, or else it is taken for residual echo
 
 PROOF_FRAMES = 15
 PRESENT = 0.3  # of the predicted echo must be on the line, or the canceller is dropped

@@ -101,6 +101,29 @@ def test_noise_does_not_stop_the_bot():
     assert (tone_seconds(call.heard, OLD), call.backend.turns) == (4, [])
 
 
+def syllable():
+    speech = caller_says("Ah, well.")
+    return speech.samples[round(speech.words[0].start_s * RATE) :][: RATE // 8]
+
+
+def test_a_moment_of_voice_in_a_long_noise_does_not_stop_the_bot():
+    assert cut_in(Audio(syllable(), RATE)).events("speech_suspected")
+    sneeze = np.concatenate((noise_burst(0.8, -12).samples, syllable()))
+    assert not cut_in(Audio(sneeze, RATE)).events("speech_suspected")
+
+
+def test_a_caller_who_coughs_first_still_stops_the_bot():
+    call = cut_in(Audio(np.concatenate((noise_burst(0.8, -12).samples, caller_says(SPEECH).samples)), RATE))
+    assert call.events("speech_suspected")[0].at < 1.8 + 0.4
+
+
+@pytest.mark.parametrize(("confidence", "interruptions"), [(0.5, 0), (0.9, 1)])
+def test_words_in_what_is_mostly_noise_must_be_certain(confidence, interruptions):
+    call = cut_in(Audio(np.concatenate((syllable(), noise_burst(1, -12).samples)), RATE), then_s=0.9, words=[])
+    call.line.recognized("You're home!", confidence)
+    assert len(call.events("interrupted")) == interruptions
+
+
 def test_nearby_talk_neither_stops_the_bot_nor_keeps_the_callers_turn_open():
     talk = Audio(np.tile(caller_says("We should order more paper for the office.", -44).samples, 5), RATE)
     call = cut_in(talk, 0, then_s=4)

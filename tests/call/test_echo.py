@@ -38,6 +38,20 @@ def test_the_caller_gets_through_an_echo(echo, line):
     assert (len(call.events("interrupted")), len(call.backend.turns)) == (1, 1)
 
 
+@pytest.mark.parametrize("noise_dbfs", [-66, -46])
+@pytest.mark.parametrize("device", [{"reverberant": True}, {"wavering": True}, {"distorted": True}], ids=str)
+def test_echo_that_no_short_filter_explains_is_known_from_the_first_word(device, noise_dbfs):
+    call = VirtualCall(bot_says(LONG), echo=Echo(0.25, 8, **device))
+    call.hiss(noise_dbfs, 7)
+    call.run(3.5)
+    assert not call.events("speech_suspected")
+    assert call.events("echo_found")[0].details["echo_delay_ms"] == pytest.approx(250, abs=30)
+    call.say(caller_says(SPEECH))
+    call.run(3)
+    assert call.events("speech_suspected")[0].at < 3.9
+    assert len(call.events("interrupted")) == 1
+
+
 def test_what_the_backend_hears_of_an_interruption_is_the_caller_without_the_echo():
     clean, echoing = (VirtualCall(bot_says(LONG), echo=echo) for echo in (None, Echo(0.5, 6)))
     for call in (clean, echoing):

@@ -59,14 +59,25 @@ class Echo:
     delay_s: float
     loss_db: float
     distorted: bool = False
+    reverberant: bool = False  # the room is louder than the direct sound
+    wavering: bool = False  # the path changes with every frame, as behind gain control or a mobile codec
 
     def __post_init__(self):
         room = np.random.default_rng(1).normal(0, 0.03, 1600) * np.exp(-np.arange(1600) / 300)
         room[:3] = 0.9, -0.3, 0.1
-        self.room = room * amplitude(-self.loss_db)
+        if self.reverberant:
+            room[3:] *= 4
+            room /= np.linalg.norm(room)
+        self.room, self._random = room * amplitude(-self.loss_db), np.random.default_rng(2)
+        self._phases = np.zeros(9)
 
     def of(self, samples):
-        return np.convolve(np.clip(samples, -0.2, 0.2) if self.distorted else samples, self.room)
+        echo = np.convolve(np.clip(samples, -0.2, 0.2) if self.distorted else samples, self.room)
+        if not self.wavering:
+            return echo
+        spectrum, self._phases = np.fft.rfft(echo), self._phases + self._random.normal(0, 0.4, 9)
+        phases = np.interp(np.linspace(0, 8, len(spectrum)), range(9), self._phases)
+        return np.fft.irfft(spectrum * np.exp(1j * phases)) * amplitude(self._random.normal(0, 2))
 
 
 class Ticker:
