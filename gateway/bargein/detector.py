@@ -19,7 +19,7 @@ CONVINCING = 0.85
 DOUBTFUL_WEIGHT = 0.175
 EVIDENCE_DULLEST, EVIDENCE_KEENEST = 4.0, 0.64
 EVIDENCE_DECAY = 0.9
-# Silero believes a moment of many a sneeze or creak, but seldom all of it. So loud frames that are no speech count against.
+# Silero believes a moment of many a sneeze or creak, but seldom all of it, so its doubts are counted too.
 NOISE_WEIGHT, MOST_NOISE_EVIDENCE, NOISE_DECAY = 0.5, 4, 0.99
 SETTLING_FRAMES = 6  # into a sound, until which Silero doubts speech too, such as the start of "stop"
 
@@ -270,18 +270,21 @@ class FarTalk:
         """Whether a frame may be the caller's. `peak_dbfs` is the open utterance's; `over_bot`, too soft to stop it."""
         talk_dbfs, known = sound.level_dbfs if talk else -100, self._levels.caller_dbfs
         loudest = max(peak_dbfs, known or -100)
-        near_dbfs = min(self._dbfs + ABOVE_FAR_TALK_DB, loudest - NEAR_DB if known else self._levels.trigger_dbfs)
+        surely_near_dbfs = max(loudest - NEAR_DB, -100 if known else self._levels.trigger_dbfs)
+        near_dbfs = min(self._dbfs + ABOVE_FAR_TALK_DB, surely_near_dbfs)
         if self._goes_on and not (sound.likely_caller and sound.echo_possible and talk_dbfs > loudest - FAR_DB):
             is_near = talk_dbfs > near_dbfs - GOES_ON_DB * (self._since_near < APART_FRAMES)
         else:
             is_near = talk and talk_dbfs > loudest - FAR_DB and not over_bot
+        went_on = self._goes_on
         if is_near:
             self._since_near = 0
             self._goes_on |= self._amount >= FAR_TALK_BEFORE_CALLER
         else:
             self._since_near += 1
             self._follow(talk_dbfs, OVER_BOT_WEIGHT if over_bot else 1)
-        self.least_turn_dbfs = near_dbfs - GOES_ON_DB if self._goes_on else -math.inf
+        least_dbfs = near_dbfs - GOES_ON_DB if went_on else loudest - FAR_DB
+        self.least_turn_dbfs = least_dbfs if self._goes_on else -math.inf
         return not self._goes_on or self._since_near <= TRAILING_FRAMES
 
     def _follow(self, talk_dbfs: float, weight: float) -> None:

@@ -41,7 +41,7 @@ class MediaEngine:
         played = self._each(Call.play_out, tick)
         self._each(Call.send, tick)  # encode, send
         self._batched(LineAnalyzer.note_played, played)  # the echo's reference
-        self.load.measure(self.clock.busy_s, len(self._lines))
+        self.load.measure(self.clock.tick_s, self.clock.between_s, len(self._lines))
 
     async def run(self, call: Call) -> str:
         """Returns why the call ended."""

@@ -23,7 +23,8 @@ class MediaClock:
         """`tick` gets an index that counts from 0 at each `start`, and jumps after a stall."""
         self.index = 0  # of the next tick
         self.late_s = 0.0  # how late the latest tick began
-        self.busy_s = 0.0  # what that tick took, with the processor time of all else on the loop since the one before
+        self.tick_s = 0.0  # what the latest whole tick took
+        self.between_s = 0.0  # the processor time of all else on the loop, from that one to the next
         self.on_tick: Callable[[float], None] | None = None  # told `late_s`
         self._tick = tick
         self._timer: asyncio.Handle | None = None
@@ -55,13 +56,13 @@ class MediaClock:
         self._timer = None
 
     def _run(self) -> None:
-        began, between_s = time.monotonic(), time.thread_time() - self._cpu_s
+        began, self.between_s = time.monotonic(), time.thread_time() - self._cpu_s
         self._note_lateness(began)
         index, self.index = self.index, self.index + 1
         # Set first, so that a fault costs one tick and not the clock. Late ticks follow at twice the usual pace.
         self._timer = asyncio.get_running_loop().call_later(max(self.due - began, FRAME_S / 2), self._run)
         self._tick(index)
-        self.busy_s, self._cpu_s = time.monotonic() - began + between_s, time.thread_time()
+        self.tick_s, self._cpu_s = time.monotonic() - began, time.thread_time()
 
     def _note_lateness(self, now: float) -> None:
         self.late_s = max(now - self.due, 0)

@@ -33,7 +33,9 @@ def test_a_television_that_is_on_from_the_start_is_in_no_turn_after_the_first(be
     call = VirtualCall(tone(400, 2))
     call.say(television(below_db))
     call.run(2.5)
-    assert len(take_turn(call)) == 1
+    take_turn(call)
+    call.run(2)
+    assert len(call.backend.turns) == 1
     call.voice.play(tone(900, 1))
     call.run(6)
     assert len(call.backend.turns) == 1
