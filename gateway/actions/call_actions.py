@@ -5,7 +5,7 @@ import json
 from typing import Any
 from uuid import uuid4
 
-from gateway.actions.entry import Entry
+from gateway.actions.entry import Entry, Record
 from gateway.actions.http import NoAnswer, exchange
 from gateway.actions.interface import Action, QueryFailed, Values
 from gateway.actions.runner import Runner, RunnerContext
@@ -28,25 +28,25 @@ class CallActions:
         self._bot = bot
         self._context = context
         self._runners: dict[tuple[str, str], Runner] = {}
+        self._adopted: dict[tuple[str, str], Record] = {}  # they enter the ledger with the first wish
         self._held = False
         self._closed = False
 
+    def adopt(self, name: str, record_id: str | int, values: Values, key: str = "") -> None:
+        self._check(name)
+        if (name, key) in self._runners:
+            raise GatewayError(f"`{name}` already has a record in this call; adopt the other under another key")
+        self._adopted[name, key] = Record(record_id, _plain(name, values))
+
     async def submit(self, name: str, values: Values, key: str = "") -> Action:
         self._check(name)
-        try:
-            copy = json.loads(json.dumps(dict(values), allow_nan=False))
-        except (TypeError, ValueError) as error:
-            raise GatewayError(f"the values of `{name}` must be plain JSON: {error}") from error
-        if (name, key) not in self._runners:
-            # Its own id, since two calls may come with the same Call-ID.
-            entry = Entry(str(uuid4()), self._bot_name, self._call_id, self._caller, name, key, held=self._held)
-            self._runners[name, key] = Runner(entry, self._bot.actions[name], self._context, self._timeline)
-        return await self._runners[name, key].want(copy)
+        copy = _plain(name, values)
+        return await self._runner(name, key).want(copy)
 
     async def cancel(self, name: str, key: str = "") -> Action | None:
         self._check(name)
-        runner = self._runners.get((name, key))
-        return await runner.want(None) if runner else None
+        exists = (name, key) in self._runners or (name, key) in self._adopted
+        return await self._runner(name, key).want(None) if exists else None
 
     async def settled(self, name: str, key: str = "") -> Action:
         if (name, key) not in self._runners:
@@ -98,6 +98,14 @@ class CallActions:
             states = [runner.detach() for runner in runners]
         return states
 
+    def _runner(self, name: str, key: str) -> Runner:
+        if (name, key) not in self._runners:
+            # Its own id, since two calls may come with the same Call-ID.
+            entry = Entry(str(uuid4()), self._bot_name, self._call_id, self._caller, name, key, held=self._held)
+            entry.record = self._adopted.pop((name, key), None)
+            self._runners[name, key] = Runner(entry, self._bot.actions[name], self._context, self._timeline)
+        return self._runners[name, key]
+
     def _set_held(self, held: bool) -> None:
         if held != self._held and not self._closed:
             self._held = held
@@ -109,3 +117,10 @@ class CallActions:
             raise GatewayError(f"the bot `{self._bot_name}` has no action `{name}`")
         if self._closed:
             raise GatewayError(f"`{name}` cannot be changed after the call has ended")
+
+
+def _plain(name: str, values: Values) -> dict[str, Any]:
+    try:
+        return dict(json.loads(json.dumps(dict(values), allow_nan=False)))
+    except (TypeError, ValueError) as error:
+        raise GatewayError(f"the values of `{name}` must be plain JSON: {error}") from error

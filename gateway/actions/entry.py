@@ -355,7 +355,10 @@ class Entry:
         if self.failure or self._fulfilled:
             return None
         if not record:
-            return make("create", wanted or {})
+            if settings.create:
+                return make("create", wanted or {})
+            self.failure = "the action has no `create`"
+            return None
         if wanted is None:
             if settings.cancel:
                 return make("cancel", record.values, record)
@@ -366,7 +369,7 @@ class Entry:
             record.values = wanted
         elif settings.amend and changed <= settings.amend.placeholders:
             return make("amend", wanted, record)
-        elif _cancels_by_id(settings):
+        elif settings.create and _cancels_by_id(settings):
             return make("create", wanted)
         else:
             self.failure = f"the action has no way to change {', '.join(sorted(changed))}"

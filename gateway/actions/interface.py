@@ -41,6 +41,9 @@ class QueryFailed(GatewayError):
 class Actions(Protocol):
     """A call has one record for each action `name` and `key`, however often it asks."""
 
+    def adopt(self, name: str, record_id: str | int, values: Values, key: str = "") -> None:
+        """The record exists already, with these values: `submit` will amend it, and `cancel` will remove it."""
+
     async def submit(self, name: str, values: Values, key: str = "") -> Action:
         """Want the record to hold these values: creates it, or corrects it. Returns once that is on disk."""
 

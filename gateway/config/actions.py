@@ -168,7 +168,7 @@ class Tool(Section):
 
 
 class ActionSettings(Tool):
-    create: Create = Field(description="Makes the record.")
+    create: Create | None = Field(None, description="Makes the record; unset, the action is for existing records.")
     amend: Amend | None = Field(None, description="Changes it; unset, a correction replaces the record.")
     cancel: Cancel | None = Field(None, description="Removes it.")
     lookup: Lookup | None = Field(None, description="Finds the record by `{request_id}`, or answers 404.")
@@ -187,6 +187,8 @@ class ActionSettings(Tool):
 
     @model_validator(mode="after")
     def _placeholders_can_be_filled(self) -> Self:
+        if not (self.create or self.amend or self.cancel):
+            raise ValueError("needs `create`; or, for records that exist already, `amend` or `cancel`")
         for name, call in (("create", self.create), ("lookup", self.lookup)):
             if call and "record_id" in call.placeholders:
                 raise ValueError(f"`{name}` cannot use {{record_id}}, which is not known yet")

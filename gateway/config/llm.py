@@ -44,6 +44,9 @@ def check_tools(actions: Mapping[str, ActionSettings], queries: Mapping[str, Que
     """Raises ValueError for one that cannot be offered to a model."""
     from jsonschema import Draft202012Validator, SchemaError  # slow, and most bots have no use for it
 
+    for name, action in actions.items():
+        if not action.create:
+            raise ValueError(f"actions.{name} has no `create`, which a language model's tool needs")
     for kind, tools in (("actions", actions), ("queries", queries)):
         for name, tool in tools.items():
             if not re.fullmatch(r"[\w-]{1,57}", name, re.ASCII):

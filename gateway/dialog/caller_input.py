@@ -122,6 +122,9 @@ class DialogActions:
     def __init__(self, actions: Actions, caller_input: CallerInput[Any]) -> None:
         self._actions, self._input = actions, caller_input
 
+    def adopt(self, name: str, record_id: str | int, values: Values, key: str = "") -> None:
+        self._actions.adopt(name, record_id, values, key)
+
     async def submit(self, name: str, values: Values, key: str = "") -> Action:
         return await self._actions.submit(name, values, key)
 
