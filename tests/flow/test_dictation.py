@@ -1,4 +1,4 @@
-"""The phrases are model-written, apart from those marked as a recogniser's."""
+"""The phrases are model-written, or are what Whisper and Parakeet made of such phrases in a Piper voice."""
 
 from datetime import date
 
@@ -46,6 +46,8 @@ def value_of(found):
     en | 5th of January 27 | 1927-01-05
     en | 3rd of January 27 | 2027-01-03
     en | the 3rd of May, sorry, the 4th of May 1980 | 1980-05-04
+    en | O2O762 | 1962-07-02
+    en | Pretty of April 1971. | pretty of april 1971.…
     en | 30th of February 1985 | invalid
     en | 31/4/85 | invalid
     en | May I ask why? | -
@@ -107,6 +109,11 @@ def test_every_date_of_birth_is_read_as_it_is_written(day, form):
     en | Mike Oscar | Mike Oscar
     en | Li, L I | Li
     en | Smith, no sorry, Jones | Jones
+    en | Hughes spelled h-u-g-h-v-s. | Hughes
+    en | Miller, M-I-W-L-E-R | Miller
+    en | Clark with an ECL a R K E | Clarke
+    en | F for Freddie, O for Oscar, X for X ray. | Fox
+    en | D as in David, U as in Uncle, and as in Nancy, and as in Nancy. | Dunn
     en | Why do you need that? | -
     en | Hold on | -
     en | Yes | -
@@ -149,6 +156,9 @@ def test_a_part_of_a_name(said, part, value):
     en | mary-jane at my-firm.com | mary-jane@my-firm.com
     en | a dash b at example dot com | a-b@example.com
     en | you can reach me at pat at example dot com | pat@example.com
+    en | j s m i t h as example dot org | jsmith@example.org
+    en | Tom85@hopmail.com | tom85@hotmail.com
+    en | It's Mary underscore Jones at Yahoo dot company dot UK. | mary_jones@yahoo.co.uk
     en | john dot smith | john.smith…
     en | john at gmail | john@gmail…
     en | I don't have one | -

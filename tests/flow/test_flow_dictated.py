@@ -72,3 +72,14 @@ async def test_a_required_field_cannot_be_left_out(call):
 async def test_an_impossible_date_of_birth_is_asked_again(call, said, reply):
     answer = await talk(call, "Smith", said)
     assert reply in answer and answer.endswith("What is your date of birth?")
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [("digits", "07700 900124"), ("text", "My name is Jones on the letter"), ("day", "5 May 2026"), ("time", "ASAP")],
+)
+async def test_the_answer_to_another_field_changes_no_dictated_one(dial, kind, words):
+    task = {"fields": FIELDS | {"other": {"type": kind, "ask": "And?"}}, "say": {"done": "Thank you."}}
+    call = await dial(tasks={"register": task}, start="register", bot={"country": "GB", "greeting": None})
+    await talk(call, *ANSWERS, words)
+    assert VALUES.items() <= call.fields.items()

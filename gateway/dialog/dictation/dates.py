@@ -58,8 +58,8 @@ def _read(text: str, language: Language, orders: tuple[str, ...], latest: date, 
     if months:
         days = _dates(groups, ("dy",), latest, *months) or _dates(groups, ("yd",), latest, *months)
         is_whole = len(digits) > 2 and not re.fullmatch(r"(?:19|20)\d\d", digits)
-        if len(groups) == 2 and re.fullmatch(r"19[3-9]\d", digits) and not re.search(r"\d(?:th|\.)|19\W+[a-z]", words):
-            days, is_whole = [], False  # "March nineteen eighty-five" is not the 19th
+        if re.search(r"(?<!\d)(?:19 ?\d\d|20\d\d)(?!\d)", words) and len(digits) == 4:
+            days = []  # "March nineteen eighty-five" is not the 19th
     else:
         if re.search(r"(?:st|nd|rd|th) of", words):
             orders = ("dmy",)

@@ -33,11 +33,18 @@ _ASIDE = re.compile(
     the\ (?:number|digit|letter)s?|die\ (?:zahl|ziffer)|please|thanks|thank\ you|bitte|danke|u[hm]m?|erm|ähm?)\b""",
     re.I | re.X,
 )
-# Said as words in a read-back. What a recogniser makes of them is mended, since no caller spells them.
+# Said as words in a read-back.
 _WELL_KNOWN = """gmail googlemail hotmail outlook yahoo icloud live web mail online freenet posteo proton protonmail
     example com net org co gov edu info"""
-_MISHEARD = {"geemail": "gmail", "gmale": "gmail", "hotmale": "hotmail", "eyecloud": "icloud", "webb": "web"}
-_ENDINGS = {"calm": "com", "comm": "com", "kom": "com", "komm": "com", "con": "com"}
+# Few callers spell these, so what recognisers make of them is mended.
+_MISHEARD = {
+    r"@(?:gee?mail|gmale|[djz]mail)(?=\.com$)": "@gmail",
+    r"@h[aou][bdpt]ma(?:il|le)(?=\.)": "@hotmail",
+    r"@(?:y|i)[ae]h(?:u|o|oo)(?=\.)": "@yahoo",
+    r"@eyecloud(?=\.)": "@icloud",
+    r"\.(?:calm|[ck]omm|kom|con)$": ".com",
+    r"\.(?:com|company|code)\.uk$": ".co.uk",
+}
 
 
 def read(text: str, language: Language, *, asked: bool = True, beginning: str = "") -> Dictated | None:
@@ -46,6 +53,8 @@ def read(text: str, language: Language, *, asked: bool = True, beginning: str = 
     address, is_dictated = _address(said, language)
     if beginning and ("@" in beginning) != ("@" in address) and not address.startswith(beginning[:3]):
         address, is_dictated = beginning + address, True
+    if "@" not in address and not beginning:  # an "at" before a domain is often heard as another small word
+        address = _address(re.sub(r"\b(?:as|ad|add|and|is a)(?= \w+(?: dot |\.)\w)", "at", said), language)[0]
     if written and not is_dictated:
         address = written[-1]
     if is_valid(address := _mended(address)):
@@ -112,8 +121,7 @@ def _piece(text: str, language: Language) -> tuple[str, bool]:
 
 
 def _mended(address: str) -> str:
+    for misheard, meant in _MISHEARD.items():
+        address = re.sub(misheard, meant, address)
     local, at, domain = address.partition("@")
-    labels = [_MISHEARD.get(label, label) for label in domain.split(".")]
-    if len(labels) > 1:
-        labels[-1] = _ENDINGS.get(labels[-1], labels[-1])
-    return local.translate({ord("ä"): "ae", ord("ö"): "oe", ord("ü"): "ue", ord("ß"): "ss"}) + at + ".".join(labels)
+    return local.translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})) + at + domain

@@ -40,10 +40,11 @@ _LETTER_NAMES = {
 }
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "doppel": 2, "doppeltes": 2, "zweimal": 2}
 _RESPELL = [
-    (r"\bx-ray\b", "xray"),
+    (r"\bx[ -]ray\b", "xray"),
     (r"\b(?:scharfes s|sz|es-?zett?)\b", "ß"),
     (r"\b([aou])[ -]umlaut\b|\bumlaut[ -]([aou])\b", lambda found: "äöü"["aou".index((found[1] or found[2]).lower())]),
     (r"\b(?:capital|small|lower[ -]?case|upper[ -]?case|großes|kleines) (?=\w\b)", ""),
+    (r"\b([a-z])4 (?=[a-z]{3})", r"\1 for "),
     (r"\b(\w) (?:(?:for|four|4|wie|vi|as in|like|like in),? )(\w{2,})", lambda found: _initial(found[1], found[2])),
     (r"(?<!')\b(\w{2,6}) (?:for|wie|as in) (\w{2,})", lambda found: _named_initial(found)),
 ]
@@ -64,6 +65,8 @@ class Token:
 def tokens(text: str, language: Language) -> list[Token]:
     """Words, numbers and marks, with each run of spelled letters as one."""
     text = unicodedata.normalize("NFKC", re.sub("[’`´]", "'", text))
+    if not text.isupper():  # recognisers run letters together in capitals
+        text = re.sub(r"\b(?!OK\b)[A-ZÄÖÜ]{2,}\b", lambda letters: " ".join(letters[0]), text)
     for pattern, replacement in _RESPELL:
         text = re.sub(pattern, replacement, text, flags=re.I)  # type: ignore[call-overload]
     plain = [
@@ -89,7 +92,9 @@ def _initial(letter: str, word: str) -> str:
 
 
 def _named_initial(found: re.Match[str]) -> str:
-    is_letter = any(names.get(found[1].lower()) == found[2][0].lower() for names in _LETTER_NAMES.values())
+    """ "Em for Mary", and "and as in Nancy", which is how an N is often heard."""
+    is_letter = len(found[1]) <= 3 and " as in " in found[0].lower()
+    is_letter |= any(names.get(found[1].lower()) == found[2][0].lower() for names in _LETTER_NAMES.values())
     return found[2][0].upper() if is_letter else found[0]
 
 

@@ -79,12 +79,12 @@ def read(text: str, language: Language, part: Part = "full", *, asked: bool = Tr
             0
         ]
     found = tokens(said, language)
-    if not (asked or len(introduced) > 1 or (known and any(token.spelled for token in found))):
+    respells = any(token.spelled and _likeness(token.text, word) >= _ALIKE for token in found for word in known.split())
+    if not (asked or len(introduced) > 1 or respells):
         return None
     words = _words(found, language, known.split() if part == "full" else [])
-    if not 0 < len(words) <= MOST_WORDS:
-        return None
-    return Dictated((" ".join(_part_of(words, part)),))
+    name = " ".join(_part_of(words, part))
+    return Dictated((name,)) if len(words) <= MOST_WORDS and len(name) > 1 and is_valid(name) else None
 
 
 def is_valid(value: str) -> bool:
@@ -100,7 +100,7 @@ def read_back(value: str) -> str:
 def _without_hints(text: str, language: Language) -> str:
     """Without "with a Y", which says too little to act on; the read-back shows whether it was needed."""
     if any(token.spelled and len(token.text) > 2 for token in tokens(text, language)):
-        return re.sub(r"\b(?:with(?:out)?|mit|ohne) (?:an? |two |einem |zwei )?\w(?:'?s)?(?=[,.;])", "", text)
+        return re.sub(r"\b(?:with(?:out)?|mit|ohne) (?:an? |two |einem |zwei )?(?:[A-Z]|\w\b)(?:'s)?", ",", text)
     return _HINT.sub("", text)
 
 
@@ -149,14 +149,25 @@ def _respelled(words: list[str], letters: str) -> list[str]:
     spans = [(start, end) for start in range(len(words)) for end in range(start + 1, len(words) + 1)]
 
     def likeness(span: tuple[int, int]) -> float:
-        return SequenceMatcher(None, _bare("".join(words[slice(*span)])), _bare(letters)).ratio()
+        return _likeness(letters, "".join(words[slice(*span)]))
 
     best = max(spans, key=likeness, default=None)
-    if best and likeness(best) == 1:
+    if best and _spells(letters, "".join(words[slice(*best)])):
         return words  # as they were said, they have their spaces, capitals and apostrophes
     if best and likeness(best) >= _ALIKE:
         return [*words[: best[0]], letters, *words[best[1] :]]
     return [*words[:-1], letters]  # a rare name is often misheard beyond recognition
+
+
+def _likeness(letters: str, word: str) -> float:
+    return SequenceMatcher(None, _bare(word), _bare(letters)).ratio()
+
+
+def _spells(letters: str, word: str) -> bool:
+    """Allowing for what recognisers make of letters: a W of "double", and a rhyming consonant of an E."""
+    doubled = re.sub(r"w(\w)", r"\1\1", _bare(letters))
+    pattern = _bare(word).replace("e", "[ebdgptv]")
+    return any(re.fullmatch(pattern, each) for each in (_bare(letters), doubled))
 
 
 def _bare(word: str) -> str:

@@ -30,7 +30,8 @@ def with_numerals(text: str, language: Language) -> str:
     text = text.lower()
     for pattern, replacement in _RESPELL[language]:
         text = re.sub(pattern, replacement, text)
-    return normalise(text, language)
+    words = normalise(text, language)
+    return re.sub(r"\b(?=o*\d)[o\d]+\b", lambda digits: digits[0].replace("o", "0"), words)  # "O2O762"
 
 
 def attempts(text: str, language: Language) -> list[str]:

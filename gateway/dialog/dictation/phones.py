@@ -35,12 +35,10 @@ def read(
     own = _parse(caller, country)
     country = country or (_country_of(own) if own else None)
     said = _digits(text, language)
-    if not said or (not asked and len(said) < _FEWEST_UNASKED):
-        words = with_numerals(text, language)
-        means_own = re.search(_OWN_NUMBER[language], words) and not re.search(_NOT[language], words)
-        if not (asked and means_own):
-            return None
+    if asked and len(said) < _FEWEST_UNASKED and _means_own_number(text, language):
         return Dictated((_e164(own),) if own and phonenumbers.is_possible_number(own) else ())
+    if len(said) < (1 if asked else _FEWEST_UNASKED):
+        return None
     starts_again = beginning and said.startswith((beginning[:3], "+"))
     candidates = [said] if starts_again or not beginning else [beginning + said, said]
     for digits in candidates:
@@ -66,6 +64,11 @@ def read_back(value: str, country: str | None) -> str:
     )
     groups = [part for group in re.findall(r"\+?\d+", written) for part in re.findall(r"\+?\d{1,5}$|\+?\d{3}", group)]
     return ", ".join(" ".join(group) for group in groups)
+
+
+def _means_own_number(text: str, language: Language) -> bool:
+    words = with_numerals(text, language)
+    return bool(re.search(_OWN_NUMBER[language], words)) and not re.search(_NOT[language], words)
 
 
 def _digits(text: str, language: Language) -> str:

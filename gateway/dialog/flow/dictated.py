@@ -21,6 +21,8 @@ _LEAVE_OUT = {
     r"überspringen|weglassen|nicht (?:nötig|angeben|sagen))\b|^\W*(?:kein\w*(?: \w+)?|nichts|egal)\W*$",
     "zh": "没有|不用|不需要|不知道|不方便|不想|跳过",
 }
+# What the answer to a field of each type may look like.
+_MISTAKEN_FOR = {"text": DICTATED, "digits": ("phone",), "number": ("phone",), "day": ("date",), "email": ("name",)}
 _PLAIN_NO = re.compile(r"\W*(?:no|nope|nein|nee|不)\W*(?:thanks|thank you|danke|sorry)?\W*")
 _ABOUT_THE_TASK = re.compile(r"\b(?:cancel|time to|appointment|termin|absagen|stornieren)\b|取消")
 
@@ -42,7 +44,7 @@ class DictatedFields:
         if asked and fields[asked].optional and self._leaves_out(text, fields[asked]):
             return Answer({asked: None}, used=True)
         values: Values = {}
-        for name in self._open_to_mention(text, run):
+        for name in self._open_to_mention(text, run, asked):
             if (found := self._read(text, run, name, asked=False)) and len(found.values) == 1:
                 values |= self._as_answer(found, run, name).values
         changed = {name: value for name, value in values.items() if value != run.values.get(name)}
@@ -59,14 +61,15 @@ class DictatedFields:
             found = self._read(re.sub(r"^\*", "+", keys), run, asked, asked=True) if field.type == "phone" else None
         return self._as_answer(found, run, asked) if found else None
 
-    def _open_to_mention(self, text: str, run: Run) -> list[str]:
-        """Of two fields of one type, such as a first name and a surname, only one that the caller names."""
+    def _open_to_mention(self, text: str, run: Run, asked: str | None) -> list[str]:
+        """Where the words could be meant for another field, only those that the caller names."""
+        rivals = _MISTAKEN_FOR.get(run.task.fields[asked].type, ()) if asked else ()
         fields = {name: field for name, field in run.task.fields.items() if field.type in DICTATED}
         types = [field.type for field in fields.values()]
         return [
             name
             for name, field in fields.items()
-            if types.count(field.type) == 1
+            if (types.count(field.type) == 1 and field.type not in rivals)
             or any(word.lower() in text.lower() for word in field.called or [name.replace("_", " ")])
         ]
 
