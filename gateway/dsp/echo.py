@@ -140,12 +140,14 @@ class EchoControl:
         longest = max(round(LONGEST_DELAY_S * self._rate), int(self._delay[row]) + lookahead)
         if not self._cancelling[row] and self._was_early_at[row] > self._heard_until[row] - self._rate // 4:
             longest = PLAYED_FRAMES * self._frame  # packets come faster than they were sent, so they are of unknown age
+        frames = min(frames, LONG_SOUND_FRAMES)
+        if self._played_until[row] <= self._heard_until[row] - frames * self._frame - longest:
+            return IsEcho.NO
         played = self._played_before(row, len(heard), -lookahead, longest)
         rough = match_spectrogram(heard, played, amplitude(noise_dbfs) ** 2, self._rate)
         if rough.explained < RESEMBLES:
             return IsEcho.NO
         rough, error = rough._replace(delay=rough.delay - lookahead), round(SPECTROGRAM_ERROR_S * self._rate)
-        frames = min(frames, LONG_SOUND_FRAMES)
         sound = heard[-frames * self._frame :]
         played = self._played_before(row, len(sound), rough.delay - error, rough.delay + error)
         exact = match_waveform(sound, played, self._rate)
