@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from gateway.config.actions import Body, Headers, Url
+from gateway.config.lexicon import Lexicon
 from gateway.config.section import Section
 from gateway.config.vendor import ApiKey, check_login, fields_except
 from gateway.config.vocabulary import TakesHints
@@ -88,6 +89,7 @@ class OpenAiTts(Hosted):
     voice: str = Field("marin", min_length=1)
     instructions: str | None = Field(None, description="How to speak.")
     speed: float = Field(1, ge=0.25, le=4, description="2 speaks twice as fast.")
+    lexicon: Lexicon = Field({}, description="What to say for a written word or phrase.")
     format: Literal["pcm", "wav"] = Field("pcm", description="What the server is asked for.")
     sample_rate: int = Field(24000, ge=8000, le=96000, description="Of audio that comes without a WAV header.")
     prefetch: int = Field(2, ge=0, le=8, description="Clauses that are requested beyond the one being queued.")

@@ -14,6 +14,7 @@ from gateway.config.country import Country, country_of
 from gateway.config.flow import FlowDialog
 from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
 from gateway.config.hours import Hours
+from gateway.config.lexicon import Lexicon
 from gateway.config.llm import LlmDialog
 from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopback
 from gateway.config.numbers import Number, check_claims, closest
@@ -132,6 +133,7 @@ class PiperTts(Section):
         None, description="A Piper voice's name or .onnx file; unset, it suits the language."
     )
     speed: float = Field(1, ge=0.5, le=2, description="2 speaks twice as fast.")
+    lexicon: Lexicon = Field({}, description="What to say for a written word or phrase.")
 
 
 class ParrotDialog(Section):

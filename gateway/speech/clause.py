@@ -13,7 +13,8 @@ _BREAK = re.compile(
     rf"|[,;:]{_CLOSERS}(?=\s)|[,;:](?=[一-鿿])|\s[–—](?=\s)|[，；、]|(?<!\d)：|：(?=\D)"
 )
 _ABBREVIATION = re.compile(
-    r"(?<![\w'’])(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Ave|vs|approx|Hr|Fr|Nr|Str|Tel|bzw|ca|ggf|inkl|evtl|[A-Za-z])\.$"
+    r"(?<![\w'’])"
+    r"(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Ave|vs|approx|Hr|Fr|Nr|Str|Tel|bzw|ca|ggf|inkl|evtl|Mio|Mrd|Tsd|[A-Za-z])\.$"
 )
 MONTHS_DE = "Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
 _ORDINAL = re.compile(r"(?:^\s*|\b(?i:am|im|vom|zum|zur|beim|der|die|das|den|dem|des) )\d{1,2}\.$")
@@ -62,6 +63,10 @@ def _first_break(text: str, at_commas: bool) -> int:
 
 def _is_inner_dot(before: str, after: str) -> bool:
     if _ABBREVIATION.search(before) or _ORDINAL.search(before):
+        return True
+    if re.search(r"\b(?:Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$", before) and re.match(r" (?:$|\d)", after):
+        return True
+    if re.search(r"\b[IVX]+\.$", before) and re.match(r" [a-zäöü]", after):  # "Ludwig XIV. war"
         return True
     # "3. Mai" is a date, and only the next word tells.
     return bool(re.search(r"\b\d{1,2}\.$", before) and re.match(rf" (?:\w*$|(?:{MONTHS_DE})\b)", after))

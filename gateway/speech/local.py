@@ -10,6 +10,7 @@ from functools import partial
 import structlog
 
 from gateway.audio import Audio
+from gateway.config.lexicon import entries_in
 from gateway.config.schema import Language, LocalAsr, ParakeetAsr, PiperTts, Speech
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
 from gateway.speech.hints import PROMPT_BYTES, fitting
@@ -95,11 +96,12 @@ class _Synthesizer:
     model: _Model
     language: Language
     speed: float
+    lexicon: dict[str, str]
     memo: AudioMemo
 
     async def synthesize(self, text: str, rate: int) -> Audio:
         """Never expires: a late reply is better than none, and one that is no longer wanted is cancelled."""
-        job = (self.model.pulled(), text, self.language, self.speed, rate)
+        job = (self.model.pulled(), text, self.language, self.speed, rate, entries_in(text, self.lexicon))
         return await self.memo.get(job, partial(self.model.pool.run, *job, limit_s=HUNG_S + len(text) / 10))
 
 
@@ -133,7 +135,7 @@ class LocalSpeech:
         has_stand_in = not settings.voice and language != "en"
         key = ("piper or espeak" if has_stand_in else "piper", name)
         model = self._models.setdefault(key, _Model(self._tts, partial(_piper, name), has_stand_in))
-        return _Synthesizer(model, language, settings.speed, self._memo)
+        return _Synthesizer(model, language, settings.speed, settings.lexicon, self._memo)
 
     @property
     def fault(self) -> str | None:

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from num2words import num2words
 
 from gateway.config.schema import Language
 from gateway.speech.clause import MONTHS_DE
+from gateway.speech.expressions import with_expressions_read, with_lexicon, with_links_read
 
 # Chinese has no spaces, so each character counts as a word.
 _WORD = re.compile(r"[“‘「『（《]*[一-鿿][^\w\s“‘「『（《$€£¥-]*|[^\s一-鿿]+")
@@ -32,12 +34,13 @@ class Spelling(NamedTuple):
     spoken: str
 
 
-def spell(text: str, language: Language) -> list[Spelling]:
+def spell(text: str, language: Language, lexicon: Mapping[str, str] | None = None) -> list[Spelling]:
     """Empty if there is nothing to pronounce."""
     if not any(map(str.isalnum, text)):
         return []
     words = _WORD.findall(text)
-    plain = ["", *map(_plain, words), ""]
+    lines = with_links_read(with_lexicon("\n".join(words), lexicon or {}), language).split("\n")
+    plain = ["", *with_expressions_read("\n".join(map(_plain, lines)), language).split("\n"), ""]
     return [Spelling(word, _read(language, *plain[index : index + 3])) for index, word in enumerate(words)]
 
 
@@ -67,14 +70,14 @@ def _read(language: Language, previous: str, word: str, following: str) -> str:
 def _german(previous: str, word: str, following: str) -> str:
     """Dates and hours, whose reading depends on their neighbours."""
     ending = _ENDINGS_DE.get(previous.lower())
-    date = re.match(r"(\d\d?)\.(0?[1-9]|1[0-2])\.(?=\d{4}|\W*$)", word)
+    date = re.match(r"(\d\d?)\.(0?[1-9]|1[0-2])\.(?=\d{4}| |\W*$)", word)
     is_ordinal = re.fullmatch(r"\d\d?\.", word) and following and (ending is not None or re.match(MONTHS_DE, following))
     if date or is_ordinal:
         day = num2words(int(word.partition(".")[0]), lang="de", to="ordinal") + ("r" if ending is None else ending)
         return f"{day} {MONTHS_DE.split('|')[int(date[2]) - 1]} {word[date.end() :]}" if date else str(day)
     if word == "1" and following.startswith(("Uhr", "Euro")):
         return "ein"
-    if re.fullmatch(r"Uhr\W*", word) and _clock(previous, "de"):
+    if re.fullmatch(r"Uhr\W*", word) and _clock(previous.rpartition(" ")[2], "de"):
         return word.removeprefix("Uhr")  # it was said between the hours and the minutes
     return word
 

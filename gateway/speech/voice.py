@@ -1,6 +1,7 @@
 """What all voices share: a text is read sentence by sentence, trimmed, levelled and timed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,11 +23,13 @@ class Voice(ABC):
     def read(self, words: list[Spelling], language: Language, speed: float) -> Audio:
         """One sentence at any rate and level, with a time for each word."""
 
-    def __call__(self, text: str, language: Language, speed: float, rate: int) -> Audio:
+    def __call__(
+        self, text: str, language: Language, speed: float, rate: int, lexicon: Sequence[tuple[str, str]] = ()
+    ) -> Audio:
         parts = [silence(0)]
         timed: list[Word] = []
         for sentence in sentences(text):
-            if not (words := spell(sentence, language)):
+            if not (words := spell(sentence, language, dict(lexicon))):
                 continue
             audio = _trim(self.read(words, language, speed).at_rate(rate))
             if len(audio.samples):

@@ -14,7 +14,12 @@ CASES = [
     ("en", OPEN, UNFINISHED, "I lost my.|The heating in the kitchen is|I'd like to|Could you|It leaks and"),
     ("en", OPEN, UNFINISHED, "I would like|What is the price of?|I live at...|I spoke to Mr.|It's broken because I"),
     ("en", OPEN, FILLER, "It was, um.|Uhh|Friday, let me think.|Hmm."),
-    ("en", OPEN, MAY_GO_ON, "Hello.|Well,|It stopped working on|The boiler makes a noise|It's 715.|Okay.|I can come on."),
+    (
+        "en",
+        OPEN,
+        MAY_GO_ON,
+        "Hello.|Well,|It stopped working on|The boiler makes a noise|It's 715.|Okay.|I can come on.",
+    ),
     ("en", OPEN, Completion.INTRODUCTION, "Hi, my name is Ada Byron.|Good morning. This is Ada from the bakery."),
     ("en", OPEN, SENTENCE, "The tap drips.|What is it for?|Who am I speaking with?|That's all I need.|I think so."),
     (

@@ -150,6 +150,11 @@ async def test_a_server_that_sends_wav_or_another_rate(openai, web):
     await synthesizes(openai, web, sample_rate=16000)
 
 
+async def test_the_lexicon_changes_what_is_sent_and_not_the_transcript(openai, web):
+    audio = await synthesizer(openai, web, lexicon={"Nguyen": "Win"}).synthesize("Mrs Nguyen.", RATE)
+    assert (openai.texts, [word.text for word in audio.words]) == (["Mrs Win."], ["Mrs", "Nguyen."])
+
+
 async def test_a_text_is_synthesised_once(openai, web):
     engine = synthesizer(openai, web)
     first, again, mute = [await engine.synthesize(text, RATE) for text in ("Good day.", "Good day.", "...")]

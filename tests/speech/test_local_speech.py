@@ -51,6 +51,15 @@ async def test_round_trip(speech, voice, rate, gain):
     assert transcript.no_speech < 0.5 < transcript.confidence <= 1
 
 
+async def test_a_lexicon_and_a_sum_are_heard_and_the_written_words_keep_their_times(speech):
+    text = "The xq costs $1.5 million today."
+    audio = await say(speech, text, lexicon={"xq": "coffee machine"})
+    assert words_in(await hear(speech, audio)) >= {"coffee", "million"}
+    assert [word.text for word in audio.words] == text.split()
+    ends = [word.end_s for word in audio.words]
+    assert ends == sorted(ends) and ends[4] - ends[2] > 1  # "million" is not heard before the whole sum
+
+
 async def test_a_single_word_is_recognised(speech):
     assert "yes" in words_in(await hear(speech, await say(speech, "Yes.", voice=CALLER_VOICE)))
 

@@ -4,7 +4,9 @@ from functools import partial
 
 from gateway.audio import TELEPHONE_RATE, Audio
 from gateway.config.hosted import OpenAiTts
+from gateway.config.lexicon import entries_in
 from gateway.link import LinkError, WebClient, retried
+from gateway.speech.expressions import with_lexicon
 from gateway.speech.hosted.decoding import Decoder, Undecodable
 from gateway.speech.hosted.service import Service
 from gateway.speech.hosted.streaming_clause import StreamingClause
@@ -59,9 +61,10 @@ class OpenAiSynthesizer:
 
     async def _request(self, clause: StreamingClause) -> None:
         settings, name = self.settings, self._service.name
-        longest_s = SPARE_S + SLOWEST * _letters(clause.text) * LETTER_S / settings.speed
+        text = with_lexicon(clause.text, dict(entries_in(clause.text, settings.lexicon)))
+        longest_s = SPARE_S + SLOWEST * _letters(text) * LETTER_S / settings.speed
         clause.start_over()
-        async with self._service.post(longest_s, json={**self._fields, "input": clause.text}) as response:
+        async with self._service.post(longest_s, json={**self._fields, "input": text}) as response:
             decoder = Decoder(settings.sample_rate, clause.rate, response.content_type)
             try:
                 async for chunk in response.content.iter_any():
