@@ -173,7 +173,8 @@ class Call:
     async def _hand_over(self, hand_over: HandOver) -> None:
         self.timeline.add("transfer_started", to=hand_over.to, cause=hand_over.cause)
         about = {"call_id": self.info.id, "bot": self.info.bot, "caller": self.info.caller, "cause": hand_over.cause}
-        summary = {**about, "fields": {}, **plain(self._backend.so_far()), "transcript": transcript(self.timeline)}
+        said = transcript(self.timeline.spoken)
+        summary = {**about, "fields": {}, **plain(self._backend.so_far()), "transcript": said}
         try:
             await self._leg.transfer(hand_over.to, self.bot.transfer.timeout_s, summary)
         except GatewayError as error:

@@ -9,13 +9,19 @@ from gateway.timeline import Event
 
 def transcript(events: Iterable[Event]) -> list[dict[str, Any]]:
     """Of the bot, only what the caller heard."""
-    # A ducked reply can end before the verdict that interrupts it; its later line stands.
-    lines = {
-        event.details.get("reply") or number: (event.at, line)
-        for number, event in enumerate(events)
-        if (line := _line(event))
-    }
-    return [{"at": at, **line} for at, line in lines.values()]
+    lines: list[dict[str, Any]] = []
+    places: dict[str | None, int] = {}  # of each reply's line
+    for event in events:
+        reply = event.details.get("reply")
+        if event.name == "reply_started":
+            places.pop(reply, None)  # a bot may use an id again
+        elif line := _line(event):
+            if reply and reply in places:  # a ducked reply can end before the verdict that interrupts it
+                lines[places[reply]] = {"at": event.at, **line}
+            else:
+                places[reply] = len(lines)
+                lines.append({"at": event.at, **line})
+    return lines
 
 
 def plain(values: dict[str, Any]) -> dict[str, Any]:
