@@ -14,6 +14,7 @@ from gateway.actions.database import FILE_NAME, LOCK_NAME, Database, Delivery
 from gateway.actions.entry import Entry
 from gateway.actions.reserve import Reserve
 from gateway.errors import GatewayError
+from gateway.files import make_data_dir
 
 T = TypeVar("T")
 
@@ -83,7 +84,8 @@ class Store:
         return asyncio.shield(loop.run_in_executor(self._thread, guarded))
 
     def _open(self) -> None:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_data_dir(self._folder)
+        (self._folder / LOCK_NAME).touch(0o600)
         lock = self._resources.enter_context((self._folder / LOCK_NAME).open("a+"))
         lock.seek(0)
         try:

@@ -9,16 +9,34 @@ import soundfile
 
 from gateway.audio.sound import Audio, Samples, to_pcm16
 from gateway.errors import GatewayError
+from gateway.files import MIB, read_at_most
+
+LARGEST_FILE = 256 * MIB
+LOWEST_RATE, HIGHEST_RATE = 4000, 384_000
+LONGEST_HOURS = 2
+MOST_SAMPLES = 128_000_000  # of all channels; a compressed file can hold many more than its size suggests
 
 
-def read_wav(path: Path) -> Audio:
-    """The file's channels mixed to one, at the file's own rate."""
+def read_channels(path: Path) -> tuple[Samples, int]:
+    """A column for each channel, and the rate. The header is judged before any audio is unpacked."""
     try:
-        frames, rate = soundfile.read(BytesIO(path.read_bytes()), dtype="float32", always_2d=True)
+        with soundfile.SoundFile(BytesIO(read_at_most(path, LARGEST_FILE))) as file:
+            if not LOWEST_RATE <= (rate := file.samplerate) <= HIGHEST_RATE:
+                raise GatewayError(f"{path} has a sample rate of {rate} Hz; it must be {LOWEST_RATE} to {HIGHEST_RATE}")
+            if file.frames > LONGEST_HOURS * 3600 * rate:
+                raise GatewayError(f"{path} is longer than the limit of {LONGEST_HOURS} hours")
+            if file.frames * file.channels > MOST_SAMPLES:
+                raise GatewayError(f"{path} holds more than the limit of {MOST_SAMPLES:,} samples")
+            return file.read(file.frames, dtype="float32", always_2d=True), rate
     except OSError as error:
         raise GatewayError(f"cannot read {path}: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
         raise GatewayError(f"{path} is not a readable WAV file: {error.error_string}") from error
+
+
+def read_wav(path: Path) -> Audio:
+    """The file's channels mixed to one, at the file's own rate."""
+    frames, rate = read_channels(path)
     if not len(frames):
         raise GatewayError(f"{path} holds no audio")
     if not np.isfinite(frames).all():

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from textwrap import indent
 
@@ -13,10 +14,12 @@ from pydantic_core import ErrorDetails
 from gateway.bench.results import Thresholds
 from gateway.bench.suite import Case, Expected, Matrix, Scenario, Service, Suite, Turn
 from gateway.config import ConfigError, Language
-from gateway.config.document import Items, Table, Unreadable, parse
+from gateway.config.document import Items, Table, parse
 from gateway.config.explain import explain
-from gateway.config.problems import Place, Problem
+from gateway.config.limits import LARGEST_FILE, TOO_DEEP, check_separators
+from gateway.config.problems import Place, Problem, Unreadable
 from gateway.config.section import Section
+from gateway.files import read_at_most
 
 _SECTIONS: dict[str | int, type[Section]] = {
     "cases": Case,
@@ -36,17 +39,18 @@ def load_suite(path: Path, settings_for: Callable[[Language], Suite] | None = No
     if file.bare and settings_for:
         words = "".join(f"{case.robot_utterance}{case.user_utterance}" for case in suite.cases)
         suite = settings_for("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
-    files = [file, *(_File(path.parent / name) for name in file.suite.include)]
+    cases: list[Case] = []
     seen: set[str] = set()
-    for each in files:
+    for each in chain([file], (_File(path.parent / name) for name in file.suite.include)):
         if each is not file and not each.bare:
             raise ConfigError(
                 each.path, [Problem(Place(0), "an included file holds only cases, as a list or as JSONL")]
             )
         each.reject(list(each.misfits(suite, seen)))
+        cases += each.suite.cases
     if not seen:
         raise ConfigError(path, [Problem(Place(0), "holds no cases")])
-    return suite.model_copy(update={"cases": tuple(case for each in files for case in each.suite.cases)})
+    return suite.model_copy(update={"cases": tuple(cases)})
 
 
 class _File:
@@ -80,7 +84,7 @@ class _File:
             if case.case_id in seen:
                 yield Problem(table.places["case_id"], "another case has this id")
             seen.add(case.case_id)
-            if suite.scenarios and case.scenario not in (None, *suite.scenarios) and "turns" not in table:
+            if suite.scenarios and case.scenario and case.scenario not in suite.scenarios and "turns" not in table:
                 known = ", ".join(suite.scenarios)
                 yield Problem(table.places["scenario"], f"must be one of {known}, unless the case has its own `turns`")
             for name in case.expected.values.keys() - declared:
@@ -89,7 +93,8 @@ class _File:
 
     def _read(self, report: Callable[[Problem], None]) -> Table:
         """Whatever its form, the file becomes a section with `cases`."""
-        content = self.path.read_bytes()
+        content = read_at_most(self.path, LARGEST_FILE)
+        check_separators(content)
         text = re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content)))
         lines = [line for line in text.split("\n") if not re.match(r"\s*(#|---|%|$)", line)]
         if not lines:
@@ -126,6 +131,10 @@ def _as_item(line: str, number: int) -> str:
         return line.strip() and f"- {json.dumps(json.loads(line), ensure_ascii=False)}"
     except json.JSONDecodeError as error:
         raise Unreadable(number, f"not valid JSON: {error.msg} in column {error.colno}") from None
+    except RecursionError:
+        raise Unreadable(number, TOO_DEEP) from None
+    except ValueError:
+        raise Unreadable(number, "a number has thousands of digits") from None
 
 
 def _unknown(key: str, known: list[str]) -> str:

@@ -19,7 +19,7 @@ LONGEST_PAUSE_S = 30
 
 def _check_pauses(text: str) -> str:
     parts = PAUSE.split(text)
-    if any(re.search(r"\[\s*[\d.,]+\s*[a-z]*\s*\]", part) for part in parts[::2]):
+    if any(re.search(r"\[\s*+[\d.,]++\s*+[a-z]*+\s*+\]", part) for part in parts[::2]):
         raise ValueError("write a pause in seconds, as in [1.2 s]")
     if any(float(seconds.replace(",", ".")) > LONGEST_PAUSE_S for seconds in parts[1::2]):
         raise ValueError(f"a pause lasts {LONGEST_PAUSE_S} s at most")
@@ -102,7 +102,7 @@ class Scenario(Section):
 
 
 class Case(Scenario):
-    case_id: Text
+    case_id: Annotated[Text, Field(max_length=200)]
     kind: Text | None = None
     scenario: Text | None = None
     robot_utterance: Text | None = None

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from fnmatch import fnmatch
 from itertools import product
+from math import prod
 from random import Random
 from typing import Any
 
 from gateway.bench.suite import Case, Matrix, Scenario, Suite
 from gateway.errors import GatewayError
+
+MOST_CALLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,13 @@ class Trial:
 
 def plan(suite: Suite, repeats: int | None = None, seed: int = 0, only: Sequence[str] = ()) -> list[Trial]:
     """Repeat by repeat, so that a run that is cut short has still tried every case."""
+    cases, repeats = _select(suite.cases, only), repeats or suite.repeats
+    if repeats * sum(_count(suite.matrix_of(case)) for case in cases) > MOST_CALLS:
+        raise GatewayError(f"the cases, their matrix and the repeats make more than the limit of {MOST_CALLS:,} calls")
     return [
         Trial(case, suite.script(case), conditions, repeat, f"{seed} {case.case_id} {repeat} {number}")
-        for repeat in range(repeats or suite.repeats)
-        for case in _select(suite.cases, only)
+        for repeat in range(repeats)
+        for case in cases
         for number, conditions in enumerate(_conditions(suite.matrix_of(case), repeat, f"{seed} {case.case_id}"))
     ]
 
@@ -62,6 +68,10 @@ def _select(cases: Sequence[Case], only: Sequence[str]) -> list[Case]:
             kinds = ", ".join(dict.fromkeys(case.category for case in cases))
             raise GatewayError(f"--only: no case has the id or the kind {pattern}; the kinds are {kinds}")
     return [case for case in cases if not patterns or any(fits(case, pattern) for pattern in patterns)]
+
+
+def _count(matrix: Matrix) -> int:
+    return prod(len(getattr(matrix, field.name)) for field in fields(Conditions)) if matrix.combine == "all" else 1
 
 
 def _conditions(matrix: Matrix, repeat: int, seed: str) -> Iterator[Conditions]:

@@ -22,6 +22,7 @@ from gateway.cli.report import report
 from gateway.cli.serve import serve
 from gateway.cli.tune import tune
 from gateway.errors import GatewayError
+from gateway.terminal import printable_lines
 
 
 class _Commands(TyperGroup):
@@ -58,5 +59,5 @@ def main() -> None:
     try:
         app(prog_name="gateway")  # turns Ctrl-C into exit status 130
     except GatewayError as error:
-        typer.secho(str(error), err=True, fg="red")
+        typer.secho(printable_lines(str(error)), err=True, fg="red")
         sys.exit(1)

@@ -14,6 +14,7 @@ from gateway.actions.entry import Entry
 from gateway.cli.options import ConfigOption
 from gateway.config import load
 from gateway.errors import GatewayError
+from gateway.terminal import printable
 
 Item = dict[str, Any]
 
@@ -96,5 +97,4 @@ def _text(item: Item) -> str:
             lines.append(f"  {name:<11} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
         elif name == "wanted" and item.get(name, True) is None:
             lines.append(f"  {name:<11} no record")
-    # A caller's words must not drive the terminal.
-    return "\n".join("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line) for line in lines)
+    return "\n".join(map(printable, lines))

@@ -34,6 +34,7 @@ from gateway.example.service import BookingService
 from gateway.logs import logging_to_stderr
 from gateway.net import Address
 from gateway.sip import Uri
+from gateway.terminal import printable
 
 EXAMPLE = Path(example.__file__).parent
 SHIPPED = ("en", "de", "zh")
@@ -231,7 +232,8 @@ async def play(run: Run, player: Player, target: Uri, writer: ResultWriter, resu
             stop_ms = result.latencies_ms["stop"]
             notes = [] if stop_ms is None else [f"{'paused' if result.resumed else 'stopped'} after {stop_ms:.0f} ms."]
             count = f"{len(results):3}/{len(run.trials)} "
-            console.print(Text.assemble(count, (f"{word:6}", style), " ".join((result.name, *notes, *result.faults))))
+            about = printable(" ".join((result.name, *notes, *result.faults)))
+            console.print(Text.assemble(count, (f"{word:6}", style), about))
 
         await run.play(player, target, writer, done)
     if stalled := sum((getattr(result, "caller_stalled_ms", 0) or 0) > STALL_MS for result in results):

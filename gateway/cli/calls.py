@@ -25,6 +25,7 @@ from gateway.records.journal import Journal, Record
 from gateway.records.recorder import recording_of
 from gateway.records.retention import DAY_S, sweep
 from gateway.records.search import Filter, search
+from gateway.terminal import printable
 
 calls = typer.Typer(no_args_is_help=True, help="Find or erase what is kept of calls.")
 
@@ -64,7 +65,7 @@ def list_calls(
         records = list(islice(found, most))
         if as_json:
             return typer.echo(json.dumps(records, indent=2))
-        rows = [_COLUMNS, *([_safe(cell) for cell in _row(record, folder)] for record in records)]
+        rows = [_COLUMNS, *([printable(cell) for cell in _row(record, folder)] for record in records)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         table = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
         typer.echo(table if records else "No call matches.")
@@ -84,7 +85,7 @@ def show(
     with _opened(config, data_dir) as folder:
         if (record := next(search(folder, Filter(call_id=call_id)), None)) is None:
             raise GatewayError(f"no call with the id `{call_id}` is kept in {folder}")
-    typer.echo(json.dumps(record, indent=2) if as_json else "\n".join(map(_safe, _record_lines(record, folder))))
+    typer.echo(json.dumps(record, indent=2) if as_json else "\n".join(map(printable, _record_lines(record, folder))))
 
 
 @calls.command()
@@ -103,7 +104,7 @@ def erase(
     with _opened(config, data_dir) as folder:
         held = _survey(folder, wanted)
         if held.counts:
-            typer.echo(_safe(f"{folder} holds {_listed(held.counts)} of {', '.join(sorted(held.spellings))}."))
+            typer.echo(printable(f"{folder} holds {_listed(held.counts)} of {', '.join(sorted(held.spellings))}."))
             if not yes:
                 typer.confirm("Erase them for good?", abort=True)
                 held = _survey(folder, wanted)  # the question may have stood for a long time
@@ -111,7 +112,7 @@ def erase(
         running = is_in_use(folder)
     typer.echo(f"Erased {_listed(gone)}." if held.counts else "Nothing was found to erase.")
     for cause in left:
-        typer.secho(_safe(f"Not erased: {cause}"), err=True, fg="red")
+        typer.secho(printable(f"Not erased: {cause}"), err=True, fg="red")
     if running:
         typer.echo("A gateway is running here. A call that is in progress will still leave its record.")
     typer.echo("Out of reach: logs, backups, other gateways, and what your bots, services and webhooks were sent.")
@@ -149,7 +150,7 @@ def _opened(config: Path | None, data_dir: Path | None) -> Iterator[Path]:
 def _survey(folder: Path, wanted: Filter) -> erasure.StoredData:
     held = erasure.survey(folder, wanted)
     if wanted.caller and len(held.countries) > 1:
-        found = _safe(", ".join(sorted(held.spellings)))
+        found = printable(", ".join(sorted(held.spellings)))
         raise GatewayError(
             f"--caller matches numbers in several countries ({found}); give its country code, or --exact"
         )
@@ -207,8 +208,3 @@ def _clock(seconds: float) -> str:
 def _listed(counts: Counter[str]) -> str:
     parts = [f"{count} {noun}{'s' * (count != 1)}" for key, noun in _NOUNS.items() if (count := counts[key])]
     return ", ".join(parts) or "nothing"
-
-
-def _safe(text: str) -> str:
-    """A caller chooses much of what is printed, and must not drive the terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

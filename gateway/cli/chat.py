@@ -27,7 +27,9 @@ from gateway.config import Config, load
 from gateway.dialog import Dialog, Said, TextCall, Utterance
 from gateway.dialog.factory import dialog_factory
 from gateway.errors import GatewayError
+from gateway.files import make_data_dir
 from gateway.logs import logging_to_stderr
+from gateway.terminal import printable
 from gateway.timeline import Event, Timeline
 
 _HELP = """\
@@ -78,7 +80,7 @@ def chat(
         folder = settings.data_dir / "chat"
         _remark(f"Actions are real: {', '.join(settings.bots[bot].actions)} will be sent to the configured service.")
         try:
-            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_data_dir(settings.data_dir)
         except OSError as error:
             raise GatewayError(f"data_dir: cannot create {settings.data_dir}: {error.strerror}") from error
         try:
@@ -198,11 +200,11 @@ def _show_line(line: Said | Utterance) -> None:
     if isinstance(line, Utterance) and line.keys:
         typer.echo(f"caller: [keys {line.text or '#'}]")
     elif isinstance(line, Utterance):
-        typer.echo(f"caller: {line.text or '[unintelligible]'}")
+        typer.echo(printable(f"caller: {line.text or '[unintelligible]'}"))
     elif unheard := line.text.removeprefix(line.heard).strip():
-        typer.secho(" ".join(f"bot: {line.heard} [not heard: {unheard}]".split()), fg="cyan")
+        typer.secho(printable(" ".join(f"bot: {line.heard} [not heard: {unheard}]".split())), fg="cyan")
     else:
-        typer.secho(" ".join(f"bot: {line.heard}".split()), fg="cyan")
+        typer.secho(printable(" ".join(f"bot: {line.heard}".split())), fg="cyan")
 
 
 def _show_event(event: Event) -> None:
@@ -222,7 +224,7 @@ def _json(value: object) -> str:
 
 
 def _note(text: str) -> None:
-    typer.secho(f"  [{text}]", dim=True)
+    typer.secho(f"  [{printable(text)}]", dim=True)
 
 
 def _remark(text: str) -> None:

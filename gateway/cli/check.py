@@ -19,6 +19,7 @@ from gateway.link import WebClient
 from gateway.logs import logging_to_stderr
 from gateway.speech import LocalSpeech
 from gateway.speech.engines import recognizer_for, synthesizer_for
+from gateway.terminal import printable
 
 
 def check(
@@ -54,7 +55,9 @@ async def _connect(config: Config) -> None:
     async for setting, kind, failure, seconds in probe(config):
         tried, failed = tried + 1, failed + bool(failure)
         verdict = typer.style("FAILED", fg="red") if failure else typer.style("ok    ", fg="green")
-        typer.echo(f"{verdict} {setting} ({kind}): {' '.join(failure.split()) if failure else f'{seconds:.2f} s'}")
+        typer.echo(
+            f"{verdict} {setting} ({kind}): {printable(' '.join(failure.split())) if failure else f'{seconds:.2f} s'}"
+        )
     if failed:
         raise GatewayError(f"{failed} of {tried} failed.")
     if not tried:

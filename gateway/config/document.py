@@ -7,15 +7,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from gateway.config.environment import expand
-from gateway.config.problems import Place, Problem
+from gateway.config.limits import reader_for
+from gateway.config.problems import Place, Problem, Unreadable
 
 _TAG = "tag:yaml.org,2002:"
+_HINTED_COLUMNS = 500  # the patterns take more than linear time
 _SYNTAX_HINTS = {
     r"(^ *|:)\xa0": "replace the no-break spaces, which come with text copied from a web page",
     r"^```": "remove the ``` lines",
@@ -40,11 +41,6 @@ class Items(list[Any]):
         self.places: dict[int, Place] = {}
 
 
-class Unreadable(Exception):
-    def __init__(self, line: int, message: str) -> None:
-        self.problem = Problem(Place(line), message)
-
-
 def parse(content: bytes, report: Callable[[Problem], None]) -> Table:
     """Reports the faults that it can read past, and raises `Unreadable` at any other."""
     root = _compose(content)
@@ -56,7 +52,7 @@ def parse(content: bytes, report: Callable[[Problem], None]) -> Table:
 def _compose(content: bytes) -> object:
     # The parser's own messages quote the faulty line, secrets and all, so they are not passed on whole.
     try:
-        return YAML(typ="safe", pure=True).compose(content)
+        return reader_for(content).compose(content)
     except ReaderError as error:
         line = content[: error.position].count(b"\n") + 1
         raise Unreadable(line, "this is not UTF-8 text; save the file as UTF-8") from None
@@ -75,7 +71,7 @@ def _hint(content: bytes, line: int) -> str:
     ]
     for text in reversed(read[-3:]):
         for pattern, hint in _SYNTAX_HINTS.items():
-            if re.search(pattern, text.partition(" #")[0]):
+            if re.search(pattern, text.partition(" #")[0][:_HINTED_COLUMNS]):
                 return f"; {hint}"
     return ""
 
@@ -83,20 +79,13 @@ def _hint(content: bytes, line: int) -> str:
 class _Reader:
     def __init__(self, report: Callable[[Problem], None]) -> None:
         self._report = report
-        self._open: list[Node] = []
 
     def value(self, node: Node, place: Place) -> object:
-        if node in self._open:
-            raise Unreadable(place.line, "an alias refers to the section that it is in")
         if not str(node.tag).startswith(_TAG):
             self._report(Problem(place, "tags are not supported; put quotes around a value that starts with !"))
-        self._open.append(node)
-        try:
-            if isinstance(node, MappingNode):
-                return self.table(node, place)
-            return self._items(node, place) if isinstance(node, SequenceNode) else self._scalar(node, place)
-        finally:
-            self._open.pop()
+        if isinstance(node, MappingNode):
+            return self.table(node, place)
+        return self._items(node, place) if isinstance(node, SequenceNode) else self._scalar(node, place)
 
     def table(self, node: MappingNode, parent: Place) -> Table:
         table = Table()

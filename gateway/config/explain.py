@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import cache
 from re import findall, match
 from typing import Any, TypeGuard, get_args, get_origin
 
@@ -31,6 +32,7 @@ _MESSAGES = {
     "missing": "is required",
     "model_attributes_type": _SECTION,
     "model_type": _SECTION,
+    "string_too_long": "must be at most {max_length} characters long",
     "string_too_short": "must not be empty",
     "string_type": "must be text",
     "time_parsing": "must be a time of day, such as 14:30",
@@ -86,7 +88,7 @@ def _unknown_key(path: tuple[str | int, ...]) -> str:
     *parent, key = map(str, path)
     if ":" in key:
         return "put a space after the colon"
-    sections = dict(_sections(Config, ()))
+    sections = _all_sections()
     here = next(home for home in sections if len(home) == len(parent) and all(map(_fits, home, parent)))
     known = [*sections[here], *([] if parent else ["defaults"])]
     distances = {home: _distance(here, home) for home, keys in sections.items() if key in keys}
@@ -114,6 +116,11 @@ def _describe(route: Route) -> str:
 
 def _is_section(annotation: object) -> TypeGuard[type[Section]]:
     return isinstance(annotation, type) and issubclass(annotation, Section)
+
+
+@cache
+def _all_sections() -> dict[Route, list[str]]:
+    return dict(_sections(Config, ()))
 
 
 def _sections(annotation: object, route: Route) -> Iterator[tuple[Route, list[str]]]:

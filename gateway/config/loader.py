@@ -4,10 +4,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from gateway.config.document import Table, Unreadable, parse
+from gateway.config.document import Table, parse
 from gateway.config.explain import explain
-from gateway.config.problems import ConfigError, Place, Problem
+from gateway.config.limits import LARGEST_FILE, size_of
+from gateway.config.problems import ConfigError, Place, Problem, Unreadable
 from gateway.config.schema import Config
+from gateway.files import read_at_most
 
 BUILT_IN = Path(__file__).with_name("default.yaml")
 
@@ -23,13 +25,13 @@ def load(path: Path | None) -> Config:
     path = path or BUILT_IN
     problems: list[Problem] = []
     try:
-        document = parse(path.read_bytes(), problems.append)
+        document = parse(read_at_most(path, LARGEST_FILE), problems.append)
+        problems += _apply_defaults(document)
     except OSError as error:
         raise ConfigError(path, [Problem(Place(0), f"cannot be read: {error.strerror}")]) from None
     except Unreadable as error:
         raise ConfigError(path, [*problems, error.problem]) from None
 
-    problems += _apply_defaults(document)
     settings = {key: value for key, value in document.items() if not key.startswith("x-")}  # room for anchors
     try:
         config = Config.model_validate(settings, context=folder)
@@ -48,6 +50,9 @@ def _apply_defaults(document: Table) -> list[Problem]:
     if not isinstance(defaults, Table | None):
         return [Problem(document.places["defaults"], "must be a section with the keys of a bot")]
     if isinstance(bots, Table):
+        if defaults:
+            expanded = size_of(document).plus(size_of(defaults), len(bots))
+            expanded.check(document.places["defaults"].line, "with `defaults` written out for every bot")
         bots.update({name: merge(defaults, own) for name, own in bots.items()})
     return []
 

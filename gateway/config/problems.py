@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from gateway.errors import GatewayError
 
+_LONGEST_KEY = 200  # every value below a key holds a copy of it
+
 
 class Place(NamedTuple):
     line: int
@@ -14,12 +16,17 @@ class Place(NamedTuple):
 
     def child(self, name: str, line: int) -> "Place":
         name = re.sub(r"[:=\s].*", "...", name, flags=re.S)  # `{token:secret}` is all key
-        return Place(line, f"{self.key}.{name}" if self.key else name)
+        return Place(line, (f"{self.key}.{name}" if self.key else name)[:_LONGEST_KEY])
 
 
 class Problem(NamedTuple):
     place: Place
     message: str  # quotes no value, as any might be a secret
+
+
+class Unreadable(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        self.problem = Problem(Place(line), message)
 
 
 class ConfigError(GatewayError):

@@ -1,8 +1,10 @@
 """The kinds of value that settings take: how each is read, checked and shown."""
 
+import os
 import re
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import Path
 from typing import Annotated
@@ -101,10 +103,17 @@ def _existing(path: Path) -> Path:
 
 def _playable(path: Path) -> Path:
     try:
-        read_wav(path)
+        found = path.stat() if os.path.isfile(path) else None  # noqa: PTH113 - this one never raises
+        _read_once(path, found and (found.st_ctime_ns, found.st_size))
     except GatewayError as error:
         raise ValueError(str(error)) from None
     return path
+
+
+@lru_cache(1024)
+def _read_once(path: Path, _revision: object) -> None:
+    """Under `defaults`, every bot names the same file."""
+    read_wav(path)
 
 
 def _name_or_path(value: str, info: ValidationInfo) -> str:

@@ -10,11 +10,15 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 import structlog
+from structlog.typing import EventDict, WrappedLogger
 
 from gateway.logs.redaction import traceback_without_messages, withhold
+from gateway.terminal import printable, printable_lines
 
 BACKLOG = 10_000
 FLUSH_S = 1
+
+_JSON = structlog.processors.JSONRenderer(ensure_ascii=False)
 
 
 class _Stderr(logging.StreamHandler[TextIO]):
@@ -46,6 +50,24 @@ class _BackgroundHandler(logging.Handler):
             self._output.emit(record)
 
 
+def _as_text(_logger: WrappedLogger, _method: str, line: EventDict) -> EventDict:
+    """The renderer escapes what is inside a list or a dict, but prints a string as it is."""
+    return {
+        printable(key): (printable_lines if key == "exception" else printable)(value)
+        if isinstance(value, str)
+        else value
+        for key, value in line.items()
+    }
+
+
+def _as_json(logger: WrappedLogger, method: str, line: EventDict) -> str:
+    """JSON itself leaves the 8-bit controls and the marks that reverse text unescaped."""
+    text = str(_JSON(logger, method, line))
+    return (
+        text if text.isprintable() else "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    )
+
+
 @contextmanager
 def logging_to_stderr(level: str, style: str = "auto", *, transcripts: bool = True) -> Iterator[None]:
     """Without `transcripts`, no line holds what was said or typed in a call."""
@@ -70,9 +92,9 @@ def logging_to_stderr(level: str, style: str = "auto", *, transcripts: bool = Tr
         logger_factory=lambda *_: logging.getLogger("gateway"),
     )
     output = _Stderr()
-    renderer = text if readable else structlog.processors.JSONRenderer(ensure_ascii=False)
+    renderers: list[structlog.typing.Processor] = [_as_text, text] if readable else [_as_json]
     last: list[structlog.typing.Processor] = [] if transcripts else [withhold]
-    last += [structlog.stdlib.ProcessorFormatter.remove_processors_meta, renderer]
+    last += [structlog.stdlib.ProcessorFormatter.remove_processors_meta, *renderers]
     output.setFormatter(structlog.stdlib.ProcessorFormatter(processors=last, foreign_pre_chain=stamps))
     handler = _BackgroundHandler(output)
     logging.getLogger("gateway").setLevel(level.upper())

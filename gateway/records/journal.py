@@ -66,7 +66,8 @@ class Journal:
     def append(self, record: Record) -> None:
         """All of it or nothing."""
         line = encode(record) + b"\n"
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (self.folder.parent, self.folder):  # `mode` is not for parents
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.folder / f"{day_of(record['started_at'])}.jsonl"
         with self.locked(APPEND_WAIT_S), open(path, "a+b", buffering=0, opener=open_private) as file:
             size = file.tell()

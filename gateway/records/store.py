@@ -15,6 +15,7 @@ import structlog
 from gateway.call.call import Call
 from gateway.config.schema import Records
 from gateway.errors import GatewayError
+from gateway.files import make_data_dir
 from gateway.records.journal import Journal, Record, day_of, encode
 from gateway.records.recorder import Recorder, RecordingWriter, recorder_of, recording_of
 from gateway.records.retention import sweep
@@ -37,7 +38,8 @@ class RecordStore:
         self._journal = Journal(data_dir)
         self.folder = self._journal.folder
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_data_dir(data_dir)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise GatewayError(f"data_dir: cannot create {self.folder}: {error.strerror}") from error
         if not os.access(self.folder, os.W_OK):

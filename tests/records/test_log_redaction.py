@@ -99,3 +99,19 @@ async def test_a_call_leaves_its_words_and_keys_in_its_record_only(tmp_path):
     assert (SECRET in record, "*" in record) == (True, True)
     assert (SECRET in log, "*" in log) == (False, False)
     assert {"answered", "transcript", "bad_message", "ended"} <= {line["event"] for line in gateway.log()}
+
+
+@pytest.mark.parametrize("style", ["text", "json"])
+def test_a_callers_text_cannot_drive_the_terminal(logged, style):
+    hostile = "周\x1b]0;title\x07\x9b2J\u202e\rX"
+
+    def write(log):
+        log.info("answered", caller=hostile, values={"name": [hostile]}, **{hostile: 1})
+        log.error("call_crashed", exc_info=ValueError(hostile))
+        logging.getLogger("aiohttp").error("bad request %s", hostile)
+
+    output = logged(write, style=style)
+    assert output.replace("\n", "").isprintable()
+    assert output.count("周") == 5
+    if style == "json":
+        assert json.loads(output.splitlines()[0])["caller"] == hostile

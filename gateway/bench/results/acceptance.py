@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from gateway.bench.results.baseline import compare
@@ -15,8 +14,11 @@ from gateway.bench.results.record import Result
 from gateway.bench.results.summary import Figures
 from gateway.bench.results.verdict import Check, Verdict
 from gateway.bench.results.wording import amount, counted, title
+from gateway.config.limits import LARGEST_FILE, reader_for
+from gateway.config.problems import ConfigError, Unreadable
 from gateway.config.section import Section
 from gateway.errors import GatewayError
+from gateway.files import read_at_most
 
 
 def _share(value: float) -> float:
@@ -78,7 +80,10 @@ def _within(figures: Figures, thresholds: Thresholds) -> Iterator[Check]:
 def read_thresholds(path: Path) -> Thresholds:
     """From a suite file, whose cases are not looked at."""
     try:
-        suite = YAML(typ="safe", pure=True).load(path.read_bytes())
+        content = read_at_most(path, LARGEST_FILE)
+        suite = reader_for(content).load(content)
+    except Unreadable as error:
+        raise ConfigError(path, [error.problem]) from None
     except OSError as error:
         raise GatewayError(f"cannot read {path}: {error.strerror}") from error
     except (YAMLError, ValueError) as error:

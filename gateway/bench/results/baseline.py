@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from gateway.bench.results.measures import Rate
 from gateway.bench.results.record import Result
-from gateway.bench.results.summary import Figures, Summary
+from gateway.bench.results.summary import Figures, Summary, plain_kind
 from gateway.bench.results.verdict import Check
 from gateway.bench.results.wording import amount, counted, fraction, ms, percent, title
 
@@ -34,8 +34,9 @@ def compare(results: Sequence[Result], baseline: Sequence[Result]) -> Iterator[C
     yield Check("Baseline has calls to compare", usable > 0, scope + ", from the cases in both" * bool(shared))
     for name, passed, detail in (*_latencies(now, before), *_rates(now, before), *_counts(now, before)):
         yield Check(f"{title(name)} against the baseline", passed, detail)
-    if kinds := [kind for kind in now.kinds if kind in before.kinds]:
-        worse = [line for kind in kinds for line in _worse_in(kind, now.kinds[kind], before.kinds[kind])]
+    earlier = {plain_kind(kind): figures for kind, figures in before.kinds.items()}
+    if kinds := [kind for kind in now.kinds if plain_kind(kind) in earlier]:
+        worse = [line for kind in kinds for line in _worse_in(kind, now.kinds[kind], earlier[plain_kind(kind)])]
         yield Check("Each kind against the baseline", not worse, "; ".join(worse) or f"none of {len(kinds)} is worse")
 
 

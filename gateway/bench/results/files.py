@@ -12,10 +12,13 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, from_json
 
 from gateway.bench.results.record import VERSION, Origin, Result
-from gateway.bench.results.wording import printable
 from gateway.errors import GatewayError
+from gateway.files import MIB, read_at_most
+from gateway.terminal import printable
 
+LARGEST_FILE = 256 * MIB
 _MOST_COMPLAINTS = 20
+_GIVE_UP_AFTER = 10_000  # complaints; this is some other kind of file
 _EXPECTED = {
     "bool": "true or false",
     "dict": "an object",
@@ -72,7 +75,7 @@ def read_results(paths: Iterable[Path]) -> list[Result]:
     for path in {path.resolve(): path for path in paths}.values():
         results += _read(path, complaints)
     if more := complaints[_MOST_COMPLAINTS:]:
-        complaints[_MOST_COMPLAINTS:] = [f"and {len(more)} more"]
+        complaints[_MOST_COMPLAINTS:] = [f"and {'at least ' * (len(complaints) > _GIVE_UP_AFTER)}{len(more)} more"]
     if complaints:
         raise GatewayError("\n".join(map(printable, complaints)))
     calls = Counter((each.call_id, each.user_speech_started_at) for each in results if each.call_id)
@@ -83,7 +86,7 @@ def read_results(paths: Iterable[Path]) -> list[Result]:
 
 def _read(path: Path, complaints: list[str]) -> list[Result]:
     try:
-        content = path.read_bytes()
+        content = read_at_most(path, LARGEST_FILE)
     except OSError as error:
         raise GatewayError(f"cannot read {path}: {error.strerror}") from error
     text = content.decode(json.detect_encoding(content), "replace")
@@ -91,6 +94,8 @@ def _read(path: Path, complaints: list[str]) -> list[Result]:
         _warn(f"{path} is empty")
     results: list[Result] = []
     for number, raw in enumerate(StringIO(text, newline=None), 1):
+        if len(complaints) > _GIVE_UP_AFTER:
+            break
         origin = Origin(path, number)
         if not (line := raw.lstrip("\ufeff").strip()):  # files that were joined have a BOM each
             continue
@@ -114,6 +119,8 @@ def _parse(line: str) -> Result:
     try:
         record = from_json(line)
     except ValueError as error:
+        if "recursion limit" in str(error):
+            raise ValueError("is nested more than the limit of 200 levels deep") from None
         raise ValueError(f"not valid JSON: {str(error).replace('line 1 ', '')}") from None
     if not isinstance(record, dict):
         raise ValueError("expected one JSON object a line" + "; `jq -c '.[]'` unpacks a list" * (line[0] == "["))

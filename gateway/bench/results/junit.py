@@ -6,8 +6,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gateway.bench.results.files import write_report
 from gateway.bench.results.record import Result
+from gateway.bench.results.summary import kind_names
 from gateway.bench.results.verdict import Verdict
-from gateway.bench.results.wording import printable, variation
+from gateway.bench.results.wording import variation
+from gateway.terminal import printable
 
 
 def write_junit(path: Path, results: Sequence[Result], verdict: Verdict) -> None:
@@ -18,13 +20,18 @@ def write_junit(path: Path, results: Sequence[Result], verdict: Verdict) -> None
         _case(checks, "acceptance", check.name, "system-out" if check.passed else "failure", [check.detail])
     calls = SubElement(root, "testsuite", name="calls")
     seen: dict[str, int] = {}
+    kinds = kind_names(results)
     for result in results:
         name = f"{result.name} [{variation(result)}]".removesuffix(" []")
         seen[name] = seen.get(name, 0) + 1  # servers merge tests of one name
         # A fault that the thresholds allow must not turn a passing build red.
         outcome = "error" if result.error else "system-out" if verdict.passed else "failure"
         _case(
-            calls, f"calls.{result.kind or 'all'}", name + f" #{seen[name]}" * (seen[name] > 1), outcome, result.faults
+            calls,
+            f"calls.{kinds.get(result.kind, 'all')}",
+            name + f" #{seen[name]}" * (seen[name] > 1),
+            outcome,
+            result.faults,
         )
     for group in (checks, calls, root):
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):

@@ -1,6 +1,7 @@
 """The figures of a run, overall and for each kind of interruption."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -76,15 +77,27 @@ class Summary(Figures):
 
     def __init__(self, results: Sequence[Result]) -> None:
         super().__init__(results)
-        groups = defaultdict(list)
+        groups, names = defaultdict(list), kind_names(results)
         for result in results:
-            groups[result.kind or NO_KIND].append(result)
+            groups[names.get(result.kind, NO_KIND)].append(result)
         self.kinds = {kind: Figures(groups[kind]) for kind in sorted(groups)} if groups.keys() - {NO_KIND} else {}
         self.notes = list(_left_out([each for each in results if each.correct_stop]))
 
     def as_dict(self) -> dict[str, Any]:
         kinds = {kind: figures.as_dict() for kind, figures in self.kinds.items()}
         return super().as_dict() | {"kinds": kinds, "notes": self.notes}
+
+
+def plain_kind(kind: str) -> str:
+    """`Side speech` and `side_speech` are one kind."""
+    return re.sub(r"[\s_-]+", "_", kind.casefold())
+
+
+def kind_names(results: Iterable[Result]) -> dict[str | None, str]:
+    """For each spelling of a kind, the commonest one; in a tie, lower case."""
+    spellings = Counter(result.kind for result in results if result.kind)
+    names = {plain_kind(kind): kind for kind in sorted(spellings, key=lambda kind: (spellings[kind], kind))}
+    return {kind: names[plain_kind(kind)] for kind in spellings}
 
 
 def summarize(results: Iterable[Result]) -> Summary:

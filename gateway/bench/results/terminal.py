@@ -11,7 +11,8 @@ from gateway.bench.results.measures import Latency, Rate
 from gateway.bench.results.record import Result
 from gateway.bench.results.summary import Summary
 from gateway.bench.results.verdict import Verdict
-from gateway.bench.results.wording import COUNTS, RATES, counted, fraction, interval, ms, percent, printable, variation
+from gateway.bench.results.wording import COUNTS, RATES, counted, fraction, interval, ms, percent, variation
+from gateway.terminal import printable
 
 _MOST_CALLS = 10
 _SPREAD = ("Calls", "p50", "95% CI of p50", "p95", "Worst")

@@ -54,8 +54,3 @@ def counted(count: int, noun: str) -> str:
 
 def variation(result: Result) -> str:
     return ", ".join(f"{name}={value}" for name, value in result.variation.items())
-
-
-def printable(text: str) -> str:
-    """Text from a file must not drive the terminal, and XML has no way to write control characters."""
-    return "".join(char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1] for char in text)

@@ -15,6 +15,8 @@ from rich.console import Console
 from rich.progress import track
 
 from gateway.audio.sound import TELEPHONE_RATE, Samples
+from gateway.audio.wav import read_channels
+from gateway.errors import GatewayError
 
 _COLUMN_S = 0.02
 _MOST_COLUMNS = 2000
@@ -46,10 +48,11 @@ def _load(path: Path | None) -> Recording:
     if path is None:
         return Recording()
     try:
-        frames, rate = soundfile.read(BytesIO(path.read_bytes()), dtype="float32", always_2d=True)
-    except OSError as error:
-        return Recording(trouble=f"Cannot read {path.name}: {error.strerror}.")
-    except (soundfile.LibsndfileError, ValueError):
+        frames, rate = read_channels(path)
+    except GatewayError as error:
+        trouble = str(error).replace(str(path), path.name)  # the page is passed on, and the folder is nobody's business
+        return Recording(trouble=f"{trouble.rstrip('.').replace('cannot read', 'Cannot read', 1)}.")
+    except ValueError:  # a name that no file can have
         return Recording(trouble=f"{path.name} is not a readable WAV file.")
     frames = soxr.resample(np.nan_to_num(frames[:, :2]), rate, TELEPHONE_RATE).clip(-1, 1)
     seconds = len(frames) / TELEPHONE_RATE
