@@ -7,10 +7,9 @@ import shlex
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from contextlib import AsyncExitStack, closing
-from datetime import datetime
+from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -22,9 +21,12 @@ import typer
 from gateway.actions import Ledger
 from gateway.actions.database import FILE_NAME, Database
 from gateway.backends.base import CallInfo
+from gateway.cli.chat_script import run_cases
 from gateway.cli.options import ConfigOption
-from gateway.config import Config, load
-from gateway.dialog import Dialog, Said, TextCall, Utterance
+from gateway.config import Config, ConfigError, load
+from gateway.config.problems import Place, Problem
+from gateway.config.script import Case, Circumstances, load_script, moment
+from gateway.dialog import Said, TextCall, Utterance
 from gateway.dialog.factory import dialog_factory
 from gateway.errors import GatewayError
 from gateway.files import make_data_dir
@@ -44,13 +46,14 @@ Type what the caller says, or:
 _TURN = re.compile(r"(?P<words>.+?)\s*/(?:cut\s+(?P<after>\d+)|busy)\s+(?P<more>.+)")
 _KEYS = re.compile(r"/keys\s+([0-9*#A-D][0-9*#A-D ]*)")
 _TRANSFER = re.compile(r"/transfer\s+(succeed|fail)")
+_COMMANDS = ("/cut N MORE", "/busy MORE", "/silence", "/mumble", "/keys", "/transfer", "/hangup")
 _COMMAND = re.compile(r"^/|/(cut|busy)\b")
 
 
 def chat(
     bot: Annotated[str, typer.Argument(help="The name of a bot with a pipeline backend.")],
     config: ConfigOption = None,
-    caller: Annotated[str, typer.Option(metavar="NUMBER", help="The calling number.")] = "chat",
+    caller: Annotated[str, typer.Option(metavar="NUMBER", help="The calling number; unset, `chat`.")] = "",
     dialled: Annotated[str, typer.Option(metavar="NUMBER", help="The dialled number; unset, the bot's name.")] = "",
     parameter: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A SIP header or a call's parameter; repeatable.")
@@ -58,6 +61,9 @@ def chat(
     now: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="Fixes the clock, as in 2027-01-04T09:30, in the bot's time zone."),
+    ] = None,
+    script: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Runs the cases in this YAML file; exits with 1 if one fails.")
     ] = None,
 ) -> None:
     """Try a bot's dialog by text. Its actions are real. Type /help for interruptions, keys and silence."""
@@ -67,43 +73,77 @@ def chat(
     if unreadable := [each for each in parameter or () if each.find("=") < 1]:
         raise typer.BadParameter(f"--parameter takes NAME=VALUE, not `{unreadable[0]}`")
     parameters = dict(each.split("=", 1) for each in parameter or ())
-    info = CallInfo(f"chat-{uuid4()}", bot, caller, dialled or bot, parameters=parameters)
-    moment = settings.bots[bot].local_time(_moment(now)) if now else None
-    make_dialog = dialog_factory(settings.bots[bot], now=(lambda: moment) if moment else None)
-    if sys.stdin.isatty():
+    try:
+        given = Circumstances(caller=caller, dialled=dialled, parameters=parameters, now=moment(now) if now else None)
+    except ValueError:
+        raise typer.BadParameter(f"--now takes a date and time such as 2027-01-04T09:30, not `{now}`") from None
+    shared, cases = _read_script(script) if script else (Circumstances(), [])
+    passed = True
+    dialog_factory(settings.bots[bot])  # a dialog that cannot be made says so before any call
+    if sys.stdin.isatty() and not script:
         _remark(_HELP)
-    with logging_to_stderr("warning", "text"):
-        if not settings.bots[bot].actions:
-            with TemporaryDirectory() as nowhere:
-                return asyncio.run(_chat(settings, info, make_dialog, Path(nowhere), moment))
-        # A ledger of its own, as a gateway that is serving, or starts meanwhile, must own the real one.
-        folder = settings.data_dir / "chat"
-        _remark(f"Actions are real: {', '.join(settings.bots[bot].actions)} will be sent to the configured service.")
+    with logging_to_stderr("warning", "text"), _ledger_folder(settings, bot) as folder:
+
+        def hold_call(speak: Callable[[TextCall], Awaitable[None]], *circumstances: Circumstances) -> TextCall:
+            return asyncio.run(_chat(settings, bot, _merged(*circumstances), folder, speak))
+
         try:
-            make_data_dir(settings.data_dir)
-        except OSError as error:
-            raise GatewayError(f"data_dir: cannot create {settings.data_dir}: {error.strerror}") from error
-        try:
-            asyncio.run(_chat(settings, info, make_dialog, folder, moment))
+            if script:
+                passed = run_cases(script, cases, _play, lambda run: hold_call(run.speak, shared, given, run.case))
+            else:
+                hold_call(_speak_what_is_typed, given)
         finally:
             unsettled = _report_unsettled(folder)
-    raise typer.Exit(int(unsettled))
+    raise typer.Exit(int(unsettled or not passed))
 
 
-def _moment(text: str) -> datetime:
+def _read_script(path: Path) -> tuple[Circumstances, list[tuple[Case, int]]]:
+    """A file that cannot be used ends the command with status 2, so that CI can tell it from a case that fails."""
     try:
-        return datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise typer.BadParameter(f"--now takes a date and time such as 2027-01-04T09:30, not `{text}`") from None
+        script, lines = load_script(path)
+        cases = list(zip(script.cases, lines, strict=True))
+        unknown = [
+            Problem(Place(line), f"turn {number} is no command; the commands are {', '.join(_COMMANDS)}")
+            for case, line in cases
+            for number, turn in enumerate(case.turns, 1)
+            if not _is_playable(turn.caller.strip())
+        ]
+        if unknown:
+            raise ConfigError(path, unknown)
+    except ConfigError as error:
+        typer.secho(str(error), err=True, fg="red")
+        raise typer.Exit(2) from None
+    return script, cases
+
+
+def _merged(*layers: Circumstances) -> Circumstances:
+    """A later one overrides an earlier one."""
+    values = {key: value for layer in layers for key in Circumstances.model_fields if (value := getattr(layer, key))}
+    values["parameters"] = {name: value for layer in layers for name, value in layer.parameters.items()}
+    return Circumstances.model_validate(values)
+
+
+@contextmanager
+def _ledger_folder(settings: Config, bot: str) -> Iterator[Path]:
+    """A ledger of its own, as a gateway that is serving, or starts meanwhile, must own the real one."""
+    if not settings.bots[bot].actions:
+        with TemporaryDirectory() as nowhere:
+            yield Path(nowhere)
+        return
+    _remark(f"Actions are real: {', '.join(settings.bots[bot].actions)} will be sent to the configured service.")
+    try:
+        make_data_dir(settings.data_dir)
+    except OSError as error:
+        raise GatewayError(f"data_dir: cannot create {settings.data_dir}: {error.strerror}") from error
+    yield settings.data_dir / "chat"
 
 
 async def _chat(
-    config: Config,
-    info: CallInfo,
-    make_dialog: Callable[[aiohttp.ClientSession], Dialog],
-    folder: Path,
-    moment: datetime | None,
-) -> None:
+    config: Config, name: str, given: Circumstances, folder: Path, speak: Callable[[TextCall], Awaitable[None]]
+) -> TextCall:
+    info = CallInfo(f"chat-{uuid4()}", name, given.caller or "chat", given.dialled or name, parameters=given.parameters)
+    now = given.now and config.bots[name].local_time(given.now)
+    make_dialog = dialog_factory(config.bots[name], now=(lambda: now) if now else None)
     bot, began = config.bots[info.bot], time.monotonic()
     timeline = Timeline(lambda: time.monotonic() - began)
     timeline.listeners.append(_show_event)
@@ -125,16 +165,27 @@ async def _chat(
             show=_show_line,
             transfer=bot.transfer,
             show_signal=_note,
-            is_open=lambda: bot.is_open(moment),
+            is_open=lambda: bot.is_open(now),
         )
         async with call:
             await call.start(make_dialog(http))
-            while call.outcome is None and (line := await _read_line()) not in (None, "/hangup"):
-                await _play(call, line or "/silence")
+            await speak(call)
     for action in actions.all():
         record = f"record {action.record_id} holds {_json(action.committed)}" if action.committed else "no known record"
         _note(f"{action.name}: {action.status}; {record}{f'; flagged: {action.flag}' if action.flag else ''}")
     _note(f"call ended: {call.outcome}{f'; fields {_json(call.fields)}' if call.fields else ''}")
+    return call
+
+
+async def _speak_what_is_typed(call: TextCall) -> None:
+    while call.outcome is None and (line := await _read_line()) is not None:
+        await _play(call, line)
+
+
+def _is_playable(line: str) -> bool:
+    line = turn["words"] if (turn := _TURN.fullmatch(line)) else line
+    is_command = line in ("/silence", "/mumble", "/hangup") or _KEYS.fullmatch(line) or _TRANSFER.fullmatch(line)
+    return bool(is_command) or not _COMMAND.search(line)
 
 
 async def _play(call: TextCall, line: str) -> None:
@@ -144,7 +195,9 @@ async def _play(call: TextCall, line: str) -> None:
             call.cut_in(more, after=int(turn["after"]))
         else:
             call.speak_when_busy(more)
-    if line == "/silence":
+    if line == "/hangup":
+        await call.leave()
+    elif line in ("/silence", ""):
         _note("silence")
         await call.stay_silent()
     elif line == "/mumble":

@@ -41,11 +41,11 @@ class Items(list[Any]):
         self.places: dict[int, Place] = {}
 
 
-def parse(content: bytes, report: Callable[[Problem], None]) -> Table:
+def parse(content: bytes, report: Callable[[Problem], None], needs: str = "`bots:`") -> Table:
     """Reports the faults that it can read past, and raises `Unreadable` at any other."""
     root = _compose(content)
     if not isinstance(root, MappingNode):
-        raise Unreadable(1, "expected settings as `key: value` lines, with at least `bots:`")
+        raise Unreadable(1, f"expected settings as `key: value` lines, with at least {needs}")
     return _Reader(report).table(root, Place(root.start_mark.line + 1))
 
 

@@ -46,7 +46,7 @@ class _Tag(str):
     """The step of a route that is a section's type, and not a key."""
 
 
-def explain(error: ErrorDetails, document: Table) -> Problem:
+def explain(error: ErrorDetails, document: Table, schema: type[Section] = Config) -> Problem:
     kind, path, context, value = error["type"], error["loc"], error.get("ctx", {}), error["input"]
     if kind == "union_tag_invalid":
         return Problem(_place(document, (*path, "type")), _choose(context["tag"], context["expected_tags"]))
@@ -54,7 +54,7 @@ def explain(error: ErrorDetails, document: Table) -> Problem:
     if kind == "missing":
         place = place.child(str(path[-1]), place.line)
     if kind == "extra_forbidden":
-        return Problem(place, _unknown_key(path))
+        return Problem(place, _unknown_key(path, schema))
     if kind == "value_error" and (inner := match(r"\w+(\.[\w-]+|\[\d+\])+", str(context["error"]))):
         # A check of a whole section begins with the key that it means.
         steps = [int(index) if index else name for index, name in findall(r"\[(\d+)\]|([\w-]+)", inner[0])]
@@ -84,13 +84,13 @@ def _near(word: str, choices: Iterable[str], cutoff: float = 0.55) -> str:
     return "".join(f"; did you mean `{near}`?" for near in get_close_matches(word.lower(), list(choices), 1, cutoff))
 
 
-def _unknown_key(path: tuple[str | int, ...]) -> str:
+def _unknown_key(path: tuple[str | int, ...], schema: type[Section]) -> str:
     *parent, key = map(str, path)
     if ":" in key:
         return "put a space after the colon"
-    sections = _all_sections()
+    sections = _all_sections(schema)
     here = next(home for home in sections if len(home) == len(parent) and all(map(_fits, home, parent)))
-    known = [*sections[here], *([] if parent else ["defaults"])]
+    known = [*sections[here], *([] if parent or schema is not Config else ["defaults"])]
     distances = {home: _distance(here, home) for home, keys in sections.items() if key in keys}
     if distances and not _near(key, known, 0.8):
         homes = [_describe(home) for home, distance in distances.items() if distance == min(distances.values())]
@@ -119,8 +119,8 @@ def _is_section(annotation: object) -> TypeGuard[type[Section]]:
 
 
 @cache
-def _all_sections() -> dict[Route, list[str]]:
-    return dict(_sections(Config, ()))
+def _all_sections(schema: type[Section]) -> dict[Route, list[str]]:
+    return dict(_sections(schema, ()))
 
 
 def _sections(annotation: object, route: Route) -> Iterator[tuple[Route, list[str]]]:

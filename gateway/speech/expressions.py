@@ -54,8 +54,9 @@ _CURRENCIES = {
     "zh": {"$": "美元", "€": "欧元", "£": "英镑", "¥": "元"},
 }
 _GAP = r"(?:\n?[/-]\n?|\n)"
+# With a country code or a trunk prefix, or in the North American or Chinese shape.
 _PHONE = (
-    rf"(?<![\d,.:$€£¥/-])(?:(?:\+\d+(?:\n?\(0\)\d*)?|\(?0\d+\)?)(?:{_GAP}\(?\d+\)?)*"  # with a country code or a trunk prefix
+    rf"(?<![\d,.:$€£¥/-])(?:(?:\+\d+(?:\n?\(0\)\d*)?|\(?0\d+\)?)(?:{_GAP}\(?\d+\)?)*"
     rf"|(?:1[\n.-])?(?:\(\d{{3}}\)\n?|\d{{3}}[\n.-])\d{{3,4}}[\n.-]\d{{4}})(?<!\))(?![\d%]|[.,:]\d)"
 )
 _FEWEST_PHONE_DIGITS = 7

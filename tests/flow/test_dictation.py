@@ -114,6 +114,8 @@ def test_every_date_of_birth_is_read_as_it_is_written(day, form):
     en | Clark with an ECL a R K E | Clarke
     en | F for Freddie, O for Oscar, X for X ray. | Fox
     en | D as in David, U as in Uncle, and as in Nancy, and as in Nancy. | Dunn
+    en | K is in King, E as in Edward, R is in Robert, R is in Robert. | Kerr
+    en | Saying that's S, I, and G, H | Singh
     en | Why do you need that? | -
     en | Hold on | -
     en | Yes | -
@@ -159,6 +161,8 @@ def test_a_part_of_a_name(said, part, value):
     en | j s m i t h as example dot org | jsmith@example.org
     en | Tom85@hopmail.com | tom85@hotmail.com
     en | It's Mary underscore Jones at Yahoo dot company dot UK. | mary_jones@yahoo.co.uk
+    en | Bill 42@yahoo.com | bill42@yahoo.com
+    en | Rose.bellatgmail.com, all lowercase. | rose.bell@gmail.com
     en | john dot smith | john.smith…
     en | john at gmail | john@gmail…
     en | I don't have one | -

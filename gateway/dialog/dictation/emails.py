@@ -41,9 +41,10 @@ _MISHEARD = {
     r"@(?:gee?mail|gmale|[djz]mail)(?=\.com$)": "@gmail",
     r"@h[aou][bdpt]ma(?:il|le)(?=\.)": "@hotmail",
     r"@(?:y|i)[ae]h(?:u|o|oo)(?=\.)": "@yahoo",
+    r"^([^@]+)at(?=(?:gmail|hotmail|outlook|yahoo|icloud)\.[^@]+$)": r"\1@",
     r"@eyecloud(?=\.)": "@icloud",
     r"\.(?:calm|[ck]omm|kom|con)$": ".com",
-    r"\.(?:com|company|code)\.uk$": ".co.uk",
+    r"\.(?:com|company|code|go)\.uk$": ".co.uk",
 }
 
 
@@ -55,7 +56,7 @@ def read(text: str, language: Language, *, asked: bool = True, beginning: str = 
         address, is_dictated = beginning + address, True
     if "@" not in address and not beginning:  # an "at" before a domain is often heard as another small word
         address = _address(re.sub(r"\b(?:as|ad|add|and|is a)(?= \w+(?: dot |\.)\w)", "at", said), language)[0]
-    if written and not is_dictated:
+    if written and not is_dictated and not re.fullmatch(r"\W*[a-z]+ \d+@\S+", said.strip(), re.I):  # "Bill 42@" is one
         address = written[-1]
     if is_valid(address := _mended(address)):
         return (

@@ -30,7 +30,8 @@ _ALPHABETS = {"en": _NATO, "de": _NATO | _DIN_5009, "zh": _NATO}
 _LETTER_NAMES = {
     "en": _table(
         """a ay, b be bee, c see sea cee, d dee, e ee, f ef eff, g gee, h aitch haitch, i eye, j jay, k kay, l el ell,
-        m em, n en, o oh, p pee pea, q cue queue, r are ar, s es ess, t tea tee, u you, v vee, x ex, y why, z zed zee"""
+        m em, n en, o oh, p pee pea, q cue queue, r are ar ah, s es ess, t tea tee, u you, v vee,
+        x ex, y why, z zed zee"""
     ),
     "de": _table(
         """a ah, b be, c ce zeh, d de, e eh, f ef eff, g ge geh, h ha, j jot jott, k ka, l el ell, m em, n en, o oh,
@@ -40,12 +41,16 @@ _LETTER_NAMES = {
 }
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "doppel": 2, "doppeltes": 2, "zweimal": 2}
 _RESPELL = [
+    (r"(?<=\b[a-z], )and(?= [a-z], [a-z]\b)", "N"),  # "S, I, and G, H"
     (r"\bx[ -]ray\b", "xray"),
     (r"\b(?:scharfes s|sz|es-?zett?)\b", "ß"),
     (r"\b([aou])[ -]umlaut\b|\bumlaut[ -]([aou])\b", lambda found: "äöü"["aou".index((found[1] or found[2]).lower())]),
     (r"\b(?:capital|small|lower[ -]?case|upper[ -]?case|großes|kleines) (?=\w\b)", ""),
     (r"\b([a-z])4 (?=[a-z]{3})", r"\1 for "),
-    (r"\b(\w) (?:(?:for|four|4|wie|vi|as in|like|like in),? )(\w{2,})", lambda found: _initial(found[1], found[2])),
+    (
+        r"\b(\w) (?:(?:for|four|4|wie|vi|as in|is in|like|like in|from),? )(\w{2,})",
+        lambda found: _initial(found[1], found[2]),
+    ),
     (r"(?<!')\b(\w{2,6}) (?:for|wie|as in) (\w{2,})", lambda found: _named_initial(found)),
 ]
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*|\d+|[^\w\s]|_")
