@@ -11,7 +11,7 @@ bots:
     greeting: Hello! Say something and I will repeat it. You can interrupt me at any time.
     # To play a recording instead, write greeting: {audio: hello.wav}
     asr:
-      type: whisper             # a small download. In production, use parakeet for en and de: 2.4 GB, far fewer errors
+      type: whisper             # a small download. In production, use parakeet for en and de: 2.5 GB, far fewer errors
       vocabulary: []            # names and products that callers say, such as [Okafor, Invisalign]
     barge_in:
       mode: adaptive            # or classic (fixed rules); off lets every reply play to its end

@@ -33,7 +33,7 @@ class Graph:
         self._constants: list[TensorProto] = []
 
     def weights(self, name: str) -> Weights:
-        # Opened for each tensor, or all 2.4 GB would come to count as this process's memory.
+        # Opened for each tensor, or all 2.5 GB would come to count as this process's memory.
         with safe_open(self._checkpoint, "np") as checkpoint:
             return np.asarray(checkpoint.get_tensor(name), np.float32)
 

@@ -1,4 +1,4 @@
-"""With the real model, which is a download of 2.4 GB. Piper's output is random, so the checks leave it some room."""
+"""With the real model, which is a download of 2.5 GB. Piper's output is random, so the checks leave it some room."""
 
 import re
 
