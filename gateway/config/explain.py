@@ -36,6 +36,7 @@ _MESSAGES = {
     "string_too_short": "must not be empty",
     "string_type": "must be text",
     "time_parsing": "must be a time of day, such as 14:30",
+    "too_long": "has more than the limit of {max_length} entries",
     "too_short": "must not be empty",
     "tuple_type": "must be a list",
     "value_error": "{error}",

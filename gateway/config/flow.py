@@ -234,7 +234,7 @@ Lookups = Annotated[dict[Name, Lookup], MayBeBlank]
 class Task(Section):
     title: str | None = Field(None, description="How the bot names the task; unset, its key.")
     triggers: Words = Field((), description="Words that start the task or return to it; unset, its title.")
-    fields: Annotated[dict[Name, FlowField], MayBeBlank] = Field({}, description="Asked in this order.")
+    fields: Annotated[dict[Name, FlowField], MayBeBlank] = Field({}, max_length=500, description="Asked in this order.")
     lookups: Lookups = Field({}, description="Made when a prompt or a condition needs them.")
     branches: Annotated[tuple[Branch, ...], BeforeValidator(_listed)] = ()
     action: str | None = Field(None, description="One of the bot's `actions`; without one, the task only informs.")

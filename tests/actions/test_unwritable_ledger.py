@@ -1,5 +1,6 @@
 """A trigger makes SQLite refuse every write here. tests/records fills a real disk."""
 
+import asyncio
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -10,6 +11,8 @@ from gateway.actions.database import FILE_NAME
 from gateway.actions.interface import Status
 from gateway.errors import GatewayError
 from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, book, bots, slots, stored, until
+from tests.support.servers import call, served, stream_bot, wav
+from tests.support.sounds import tone
 
 
 @contextmanager
@@ -79,3 +82,18 @@ async def test_what_has_been_written_since_is_not_undone_by_the_reserve(service,
     async with Ledger(data_dir, desk):
         await until(lambda: all_closed(data_dir))
     assert (slots(service), stored(data_dir)[0].flag) == ([SATURDAY], None)
+
+
+@pytest.mark.slow
+async def test_a_gateway_that_stops_with_a_result_unwritten_says_so_and_exits_with_1(server, tmp_path):
+    async with stream_bot(lambda _: asyncio.sleep(0)) as (url, _):
+        bot = {"backend": {"type": "stream", "url": url}, "apology": wav(tmp_path, "sorry", tone(300, 0.1))}
+        bot["webhook"] = {"url": server.url, "secret": "s"}
+        with served(tmp_path, {"bot": bot}) as gateway, refusing_writes(tmp_path / "data"):
+            async with call(gateway) as phone:
+                await phone.wait(0.2)
+            await gateway.record(phone)
+            gateway.process.terminate()
+            assert await asyncio.to_thread(gateway.process.wait, 30) == 1
+    log = (tmp_path / "log").read_text()
+    assert ("ledger_incomplete" in log, "webhook deliveries: 1" in log, "Traceback" in log) == (True, True, False)

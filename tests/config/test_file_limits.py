@@ -145,6 +145,12 @@ def test_nesting_up_to_the_limit_is_read(configure, errors):
     assert errors(f"x-a: {'[' * 64}{']' * 64}\nbots: {{a: }}") == ["1: is nested more than the limit of 64 levels deep"]
 
 
+def test_a_task_with_too_many_fields_is_refused(errors):
+    task = {"fields": {f"f{number}": {"type": "text", "ask": "Yes?"} for number in range(501)}}
+    [error] = errors(json.dumps({"bots": {"a": {"backend": {"dialog": {"type": "flow", "tasks": {"t": task}}}}}}))
+    assert error.endswith("tasks.t.fields: has more than the limit of 500 entries")
+
+
 def test_a_clash_among_many_numbers_is_found():
     """Pair by pair this would take an hour, so the suite's time-out would end it."""
     claims = {f"bot{bot}": [f"+49{bot:05}{number}X" for number in range(10)] for bot in range(5000)}
