@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from gateway.config.script import Case, Replies, as_pattern
+from gateway.config.script import Case, Replies, as_pattern, composed
 from gateway.dialog import Said, TextCall
 from gateway.terminal import printable
 
@@ -69,7 +69,7 @@ def run_cases(path: Path, cases: list[tuple[Case, int]], play: Play, hold_call: 
 
 
 def _heard(call: TextCall, start: int) -> str:
-    return " ".join(line.heard for line in call.transcript[start:] if isinstance(line, Said))
+    return composed(" ".join(line.heard for line in call.transcript[start:] if isinstance(line, Said)))
 
 
 def _of_wording(expected: Replies, heard: str) -> Iterator[str]:
@@ -108,7 +108,7 @@ def _is_written(actual: Any, expected: Any) -> bool:
         return actual is expected
     if isinstance(actual, bool):
         return expected.lower() in (("true", "yes") if actual else ("false", "no"))
-    return bool(expected == (f"{actual:.15g}" if isinstance(actual, float) else str(actual)))
+    return composed(expected) == composed(f"{actual:.15g}" if isinstance(actual, float) else str(actual))
 
 
 def _shown(value: object) -> str:

@@ -1,5 +1,6 @@
 """A bot's own pronunciations."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -9,10 +10,14 @@ from gateway.config.values import MayBeBlank
 MOST_ENTRIES = 1000
 
 
+def _regular(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def _words(text: str) -> str:
     if not text.strip() or len(text) > 200:
         raise ValueError("must be words of up to 200 characters, as in `Nguyen: Win`")
-    return " ".join(text.split())
+    return _regular(text)
 
 
 def _not_too_many(entries: dict[str, str]) -> dict[str, str]:
@@ -27,5 +32,5 @@ Lexicon = Annotated[dict[Words, Words], MayBeBlank, AfterValidator(_not_too_many
 
 def entries_in(text: str, lexicon: dict[str, str]) -> tuple[tuple[str, str], ...]:
     """Those that may apply, so that a job for a worker stays small."""
-    lower = " ".join(text.lower().split())
+    lower = _regular(text).lower()
     return tuple((written, spoken) for written, spoken in lexicon.items() if written.lower() in lower)

@@ -1,6 +1,7 @@
 """The file of `gateway chat --script`: calls by text, and what has to come of each."""
 
 import re
+import unicodedata
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -25,8 +26,14 @@ def moment(text: str) -> datetime:
         raise ValueError("must be a date and time such as 2027-01-04T09:30") from None
 
 
+def composed(text: str) -> str:
+    """Some editors save ü as u and two dots."""
+    return unicodedata.normalize("NFC", text)
+
+
 def as_pattern(wording: str) -> re.Pattern[str]:
     """Words in any case, where 9 is not found in 19; or a regular expression between slashes."""
+    wording = composed(wording)
     if len(wording) > 2 and wording[0] == wording[-1] == "/":
         return re.compile(wording[1:-1])
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, wording.split())))

@@ -4,6 +4,7 @@ The text has a line for each written word, and keeps as many lines, so that a vo
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
@@ -83,6 +84,7 @@ def with_lexicon(text: str, lexicon: Mapping[str, str]) -> str:
         return text
     entries = sorted(lexicon, key=len, reverse=True)
     pattern = "|".join(f"({_entry_pattern(entry)})" for entry in entries)
+    text = unicodedata.normalize("NFC", text)
     return _rewrite(text, (pattern, lambda found: lexicon[entries[(found.lastindex or 1) - 1]]))
 
 
@@ -243,6 +245,7 @@ _OWN_RULES: dict[Language, list[Rule]] = {
         (r"\b((?i:call|dial|ring)\n)(911|999|112|111)\b", lambda found: found[1] + " ".join(found[2])),
         (r"\b((?i:extension)\n)(\d{3,5})\b", lambda found: found[1] + " ".join(found[2])),
         (r"\bIV\b", "I, V"),
+        (r"\bA(?=, [A-Z]\b)|(?<=\b[A-Z], )A\b", "eigh"),  # a spelled A, which the voice would say as the article
     ],
     "de": [
         (r"(?<=\d),[-–]+", ""),

@@ -117,3 +117,8 @@ def test_a_failure_is_shown_with_its_line_and_the_conversation(run, case, fault)
 def test_a_script_that_cannot_be_used_is_refused_by_name(run, script, cause):
     status, output = run(script)
     assert status == 2 and cause in output and len(output.splitlines()) <= 2
+
+
+def test_an_umlaut_matches_however_the_editor_saved_it(run):
+    config = DESK.replace("type: number", "type: name")
+    assert run(one("turns: [Müller], says: Mu\u0308ller, fields: {seats: Mu\u0308ller}"), config=config)[0] == 0

@@ -60,7 +60,7 @@ EXPRESSIONS = """
     en | World War I ended, Chapter IV, Rocky III | World War one ended, Chapter four, Rocky three
     en | Tell Henry I like the part I got | Tell Henry I like the part I got
     en | an IV drip, size XXL | an I, V drip, size XXL
-    en | P-A-T-E-L, a T-shirt | P, A, T, E, L, a T-shirt
+    en | P-A-T-E-L, a T-shirt | P, eigh, T, E, L, a T-shirt
     de | am 2027-01-08 | am achten Januar zweitausendsiebenundzwanzig
     de | geboren am 05.11.1979 | geboren am fünften November neunzehnhundertneunundsiebzig
     de | 1,5 Mio. € im Jahr | eins Komma fünf Millionen Euro im Jahr
@@ -90,12 +90,13 @@ def test_expressions_are_read_as_a_person_would(language, text, spoken):
         ("the US and us", "the U S and us"),
         ("Ms Siobhan Ng, or SIOBHAN", "Ms Shivawn Ing, or Shiv"),
         ("C++ at example.com", "C plus plus at our site"),
+        ("Mu\u0308ller", "Mooler"),
         ("去重庆", "去 崇庆"),
     ],
 )
 def test_a_lexicon_replaces_whole_words(text, spoken):
     lexicon = {"Nguyen": "Win", "US": "U S", "siobhan": "Shiv", "Siobhan Ng": "Shivawn Ing", "C++": "C plus plus"}
-    assert said(text, "en", lexicon | {"example.com": "our site", "重庆": "崇庆"}) == spoken
+    assert said(text, "en", lexicon | {"example.com": "our site", "重庆": "崇庆", "Müller": "Mooler"}) == spoken
 
 
 PIECES = (

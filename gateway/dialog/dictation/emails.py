@@ -49,7 +49,7 @@ _MISHEARD = {
 
 
 def read(text: str, language: Language, *, asked: bool = True, beginning: str = "") -> Dictated | None:
-    written = _ADDRESS.findall(text.lower())
+    written = _ADDRESS.findall(text.lower()) if "@" in text else []
     said = _ASIDE.sub(" ", _LEAD_IN.sub("", "".join(attempts(_ASIDE.sub(" ", text), language)[:1]).replace("’", "'")))
     address, is_dictated = _address(said, language)
     if beginning and ("@" in beginning) != ("@" in address) and not address.startswith(beginning[:3]):

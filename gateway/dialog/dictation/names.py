@@ -115,6 +115,8 @@ def _words(found: list[Token], language: Language, known: list[str]) -> list[str
             return []
         elif token.text[0].isalpha() and token.lower not in padding:
             said.append(token.text)
+    if max(len(said), len(spelled)) > MOST_WORDS + 1:  # and comparing them all would hold up the event loop
+        return []
     words = said or (list(known) if spelled else [])
     for letters in spelled:
         words = _respelled(words, letters)
