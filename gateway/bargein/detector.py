@@ -101,14 +101,13 @@ class SpeechDetector:
 
     def was_background(self) -> None:
         """The latest utterance stopped the bot, but never rose clear of the people talking nearby."""
-        self._levels.background_spoke(
-            self._peak_dbfs if self._gap_frames < UTTERANCE_GAP_FRAMES else self._last_peak_dbfs
-        )
+        is_over = self._gap_frames >= UTTERANCE_GAP_FRAMES
+        self._levels.background_spoke(self._last_peak_dbfs if is_over else self._peak_dbfs)
         self._is_caller = False
 
     def _weigh(self, frame: Features, sound: Sound, talk: bool) -> None:
         levels = self._levels
-        levels.noise_dbfs = frame.noise_dbfs
+        levels.update(frame.noise_dbfs)
         self._evidence += _weight(frame.probability)
         if talk:
             sound.speech = frame.level_dbfs > levels.turn_dbfs(self._peak_dbfs)
@@ -193,29 +192,29 @@ class TalkLevels:
 
     def __init__(self) -> None:
         self.floor_dbfs = 0.0  # the bot's setting
-        self.noise_dbfs = -100.0
+        self.trigger_dbfs = 0.0  # what stops the bot
+        self.clear_dbfs = -math.inf  # what an utterance must reach, or it may be people talking nearby
+        self._noise_dbfs = -100.0
         self._background_dbfs = -100.0
         self.caller_dbfs: float | None = None
         self._frames = 0  # that did not pass for the caller
         self._overheard: deque[tuple[int, float]] = deque()  # talk among the last of those, with its level
 
-    @property
-    def trigger_dbfs(self) -> float:
-        """What stops the bot."""
+    def update(self, noise_dbfs: float) -> None:
+        """Before a frame is judged."""
+        louder = 0 if self.caller_dbfs is None else self.caller_dbfs - USUAL_CALLER_DBFS
+        floor = self.floor_dbfs + min(max(louder, -MOST_ADAPTED_DB), MOST_ADAPTED_DB)
+        crowded = self._frames < UNKNOWN_FRAMES or self._background_dbfs > QUIETEST_DBFS
         above_background = min(self._background_dbfs + ABOVE_BACKGROUND_DB, self.floor_dbfs + MOST_RAISED_DB)
-        floor = self._floor_for_caller + CROWDED_DB * self._crowded
-        return max(floor, above_background, self.noise_dbfs + ABOVE_NOISE_DB)
-
-    @property
-    def clear_dbfs(self) -> float:
-        """What an utterance must reach, or it may be people talking nearby."""
-        return self._floor_for_caller + CLEAR_OF_CROWD_DB if self._crowded else -math.inf
+        self.trigger_dbfs = max(floor + CROWDED_DB * crowded, above_background, noise_dbfs + ABOVE_NOISE_DB)
+        self.clear_dbfs = floor + CLEAR_OF_CROWD_DB if crowded else -math.inf
+        self._noise_dbfs = noise_dbfs
 
     def turn_dbfs(self, peak_dbfs: float) -> float:
         """What a frame must reach to be part of a turn whose peak so far is this."""
         loudest = max(peak_dbfs, self.caller_dbfs or -100)
         above_background = min(self._background_dbfs + ABOVE_BACKGROUND_DB / 2, loudest - TURN_CORE_DB)
-        return max(QUIETEST_DBFS, peak_dbfs - TURN_RANGE_DB, above_background, self.noise_dbfs + ABOVE_NOISE_DB / 2)
+        return max(QUIETEST_DBFS, peak_dbfs - TURN_RANGE_DB, above_background, self._noise_dbfs + ABOVE_NOISE_DB / 2)
 
     def overhear(self, talk_dbfs: float | None) -> None:
         """This frame did not pass for the caller. It has a level if somebody was talking."""
@@ -241,15 +240,6 @@ class TalkLevels:
             known = peak_dbfs
         self.caller_dbfs = known + CALLER_WEIGHT * (peak_dbfs - known)
 
-    @property
-    def _crowded(self) -> bool:
-        return self._frames < UNKNOWN_FRAMES or self._background_dbfs > QUIETEST_DBFS
-
-    @property
-    def _floor_for_caller(self) -> float:
-        louder = 0 if self.caller_dbfs is None else self.caller_dbfs - USUAL_CALLER_DBFS
-        return self.floor_dbfs + min(max(louder, -MOST_ADAPTED_DB), MOST_ADAPTED_DB)
-
 
 class FarTalk:
     """A television, or others in the room: well below the caller, and it neither ends nor waits for the bot."""
@@ -268,30 +258,33 @@ class FarTalk:
 
     def admits(self, sound: Sound, peak_dbfs: float, *, talk: bool, over_bot: bool) -> bool:
         """Whether a frame may be the caller's. `peak_dbfs` is the open utterance's; `over_bot`, too soft to stop it."""
-        talk_dbfs, known = sound.level_dbfs if talk else -100, self._levels.caller_dbfs
-        loudest = max(peak_dbfs, known or -100)
-        surely_near_dbfs = max(loudest - NEAR_DB, -100 if known else self._levels.trigger_dbfs)
-        near_dbfs = min(self._dbfs + ABOVE_FAR_TALK_DB, surely_near_dbfs)
-        if self._goes_on and not (sound.likely_caller and sound.echo_possible and talk_dbfs > loudest - FAR_DB):
-            is_near = talk_dbfs > near_dbfs - GOES_ON_DB * (self._since_near < APART_FRAMES)
-        else:
-            is_near = talk and talk_dbfs > loudest - FAR_DB and not over_bot
-        went_on = self._goes_on
+        far_dbfs = max(peak_dbfs, self._levels.caller_dbfs or -100) - FAR_DB
+        is_near = talk and sound.level_dbfs > far_dbfs and not over_bot
+        least_dbfs = far_dbfs
+        if self._goes_on:
+            near_dbfs = self._near_dbfs(far_dbfs + FAR_DB)
+            least_dbfs = near_dbfs - GOES_ON_DB
+            is_near = (is_near and sound.likely_caller and sound.echo_possible) or (
+                talk and sound.level_dbfs > (least_dbfs if self._since_near < APART_FRAMES else near_dbfs)
+            )
         if is_near:
             self._since_near = 0
             self._goes_on |= self._amount >= FAR_TALK_BEFORE_CALLER
         else:
             self._since_near += 1
-            self._follow(talk_dbfs, OVER_BOT_WEIGHT if over_bot else 1)
-        least_dbfs = near_dbfs - GOES_ON_DB if went_on else loudest - FAR_DB
+            self._follow(sound.level_dbfs if talk else -100, OVER_BOT_WEIGHT if over_bot else 1)
         self.least_turn_dbfs = least_dbfs if self._goes_on else -math.inf
         return not self._goes_on or self._since_near <= TRAILING_FRAMES
+
+    def _near_dbfs(self, loudest_dbfs: float) -> float:
+        """Clear of the far talk, but never out of the caller's reach."""
+        in_reach = max(loudest_dbfs - NEAR_DB, -100 if self._levels.caller_dbfs else self._levels.trigger_dbfs)
+        return min(self._dbfs + ABOVE_FAR_TALK_DB, in_reach)
 
     def _follow(self, talk_dbfs: float, weight: float) -> None:
         self._amount = self._amount * FAR_DECAY if self._amount > 0.5 else 0
         if talk_dbfs > QUIETEST_DBFS and self._since_near >= APART_FRAMES:
-            self._dbfs = (
-                self._dbfs + max(FAR_RISE * (talk_dbfs - self._dbfs), -FAR_FALL_DB) if self._amount else talk_dbfs
-            )
+            step_db = max(FAR_RISE * (talk_dbfs - self._dbfs), -FAR_FALL_DB)
+            self._dbfs = self._dbfs + step_db if self._amount else talk_dbfs
             self._amount += weight
         self._goes_on = self._amount >= (FAR_TALK_ENDS if self._goes_on else FAR_TALK_BEGINS)

@@ -2,7 +2,7 @@
 
 from gateway.audio.sound import FRAME_S
 
-MOST_LOAD = 0.85  # the rest is the reserve, for moments in which many callers talk at once
+MOST_LOAD = 0.9  # the rest is the reserve, for moments in which many callers talk at once
 WEIGHT = FRAME_S / 0.5  # of one tick in the averages
 LONGEST_COUNTED_S = 2 * FRAME_S  # a single stall says nothing about the load
 LEAST_PER_CALL = 0.002  # however little the ticks have cost so far

@@ -18,7 +18,7 @@ def fill(per_call_s, fixed_s, offered_a_tick):
 @pytest.mark.parametrize("offered_a_tick", [0.5, 2])
 @pytest.mark.parametrize(("per_call_s", "fixed_s"), [(60e-6, 1e-3), (150e-6, 3e-3)])
 def test_calls_are_admitted_until_only_the_reserve_is_left(per_call_s, fixed_s, offered_a_tick):
-    assert MOST_LOAD - 0.05 < fill(per_call_s, fixed_s, offered_a_tick) < 0.95
+    assert MOST_LOAD - 0.05 < fill(per_call_s, fixed_s, offered_a_tick) < 0.98
 
 
 def test_a_single_stall_refuses_nobody():
