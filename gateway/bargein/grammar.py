@@ -76,7 +76,8 @@ ENGLISH = Grammar(
     closed=_ends(f"""
         {_EN_GAP} (?:\\S+ )*?(?:i|you|we|it|this|that|they) (?:\\S+ )*(?:with|for|from|at|about|in|on|like|need|want)
         (?:^|(?:yes|yeah|no|sure|think|course|guess) ){_EN_SUBJECT} (?:{_EN_AUXILIARY}|{_EN_NEGATED})(?<!^it is)
-        (?:think|hope|guess|suppose|believe|or) so|as well|very well|(?:hold|hang|carry|later|(?:^|please )(?:go|come)) on
+        (?:think|hope|guess|suppose|believe|or) so|as well|very well
+        (?:hold|hang|carry|later|(?:^|please )(?:go|come)) on
         (?:log|logged|sign|signed|check|it|them) (?:in|on)|love to
         \\d ?am|(?:do|did|have|had) (?:that|this|it)|(?:option|plan|letter|type) a|(?:so|neither) (?:do|am) i
     """),
