@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gateway.audio.sound import Frame, silence
-from gateway.backends.pipeline.hearing import Hearing
+from gateway.backends.pipeline.speech_input import SpeechInput
 from gateway.call.conversation import Conversation
 from gateway.call.prompts import Prompts
 from gateway.config import Bot
@@ -68,7 +68,7 @@ def test_on_hold_the_bot_waits_ignores_the_music_and_loses_nothing():
 
 
 async def test_a_dialog_does_not_take_a_hold_for_silence():
-    hearing = Hearing(Mock())
+    hearing = SpeechInput(Mock())
     listening = asyncio.create_task(hearing.next(0.05))
     await asyncio.sleep(0)
     hearing.away(True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gateway.audio.sound import Audio, Word
-from gateway.backends.pipeline.speaking import Speaking
+from gateway.backends.pipeline.speech_output import SpeechOutput
 from tests.support.sounds import RATE, caller_says, tone, tone_seconds
 from tests.support.virtual import VirtualCall
 
@@ -25,7 +25,7 @@ class ToneVoice:
 
 
 async def say(call, text, cut_in_at_s=None):
-    speaking = Speaking(ToneVoice())
+    speaking = SpeechOutput(ToneVoice())
     call.backend.interrupted = call.backend.played = speaking.ended
     saying = asyncio.create_task(speaking.say(call.voice, RATE, text, interruptible=True))
     while not saying.done():
