@@ -14,12 +14,14 @@ from gateway.timeline import Timeline
 
 KEYS = r"^[0-9*#A-D]{1,64}$"  # what `Line.press` takes
 
+AnsweredBy = Literal["human", "machine", "unknown"]
+
 
 class BackendError(GatewayError):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class CallInfo:
     id: str
     bot: str
@@ -27,6 +29,7 @@ class CallInfo:
     dialled: str = ""
     direction: Literal["inbound", "outbound"] = "inbound"
     parameters: Mapping[str, str] = field(default_factory=dict)  # the chosen SIP headers, or an outbound call's own
+    answered_by: AnsweredBy | None = None  # of an outbound call; the call sets it before `Backend.run`
 
 
 class AudioOutput(Protocol):

@@ -200,6 +200,10 @@ class CurrentTranscriber(Transcriber):
         transcriber = self._fallback.current.transcriber
         return transcriber.follow(turn) if transcriber else None
 
+    def transcribe(self, turn: Turn) -> Recognition:
+        transcriber = self._fallback.current.transcriber
+        return transcriber.transcribe(turn) if transcriber else asyncio.create_task(_no_words())
+
     def words_for_verdict(self, turn: Turn, phrases: Phrases) -> Recognition:
         transcriber = self._fallback.current.transcriber
         return transcriber.words_for_verdict(turn, phrases) if transcriber else asyncio.create_task(_no_words())

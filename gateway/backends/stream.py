@@ -19,11 +19,10 @@ Details = TypeVarTuple("Details")
 
 class Stream(Backend):
     def __init__(self, settings: StreamBackend, call: CallInfo, web: WebClient) -> None:
-        self._settings = settings
+        self._settings, self._call = settings, call
         self._to_bot = twilio.ToBot(call)
         self._link = Link(web, f"the bot at {settings.public_url}")
         self._link.send(self._to_bot.connected())
-        self._start_message = self._to_bot.start(settings.parameters)
         self._started = self._has_spoken = self._has_left = False
         self._unsent_audio: list[Samples] = []
         self._unsent: list[str] = []
@@ -56,7 +55,7 @@ class Stream(Backend):
 
     async def close(self) -> None:
         try:
-            if self._started:
+            if self._started or self._call.answered_by:
                 self._send(self._to_bot.stop)
                 self.flush()
         finally:
@@ -93,13 +92,14 @@ class Stream(Backend):
         self._send(self._to_bot.mark, name)
 
     def _start(self) -> None:
-        """Not before the call is answered, or the bot would talk to the ring tone."""
-        if not self._started:
+        """Not before the call is answered, or the bot would talk to the ring tone, nor before we know by whom."""
+        if not self._started and (self._call.direction == "inbound" or self._call.answered_by):
             self._started = True
-            self._link.send(self._start_message)
+            self._link.send(self._to_bot.start(self._settings.parameters))
 
     def _send(self, write: Callable[[*Details], str], *details: *Details) -> None:
         """Messages are numbered as they are written, so the audio before this one is written first."""
+        self._start()
         self._queue_audio()
         self._unsent.append(write(*details))
 

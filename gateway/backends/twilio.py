@@ -116,12 +116,13 @@ class ToBot:
             "sip_call_id": self._call.id,
             "direction": self._call.direction,
         }
+        verdict = {"answered_by": self._call.answered_by} if self._call.answered_by else {}
         return self._message(
             "start",
             **self._parties,
             streamSid=self._stream_sid,
             tracks=["inbound"],
-            customParameters=about | dict(parameters) | dict(self._call.parameters),
+            customParameters=about | dict(parameters) | dict(self._call.parameters) | verdict,
             mediaFormat={"encoding": "audio/x-mulaw", "sampleRate": TELEPHONE_RATE, "channels": 1},
         )
 

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 import structlog
 
 from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_frame
+from gateway.backends.base import AnsweredBy
 from gateway.backends.transcriber import Transcriber
 from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
 from gateway.call.conversation import Conversation
 from gateway.call.ending import HandOver, HangUp
 from gateway.call.leg import Leg
+from gateway.call.outbound.conversation import OutboundConversation
 from gateway.call.pending import PendingCall
 from gateway.call.transcript import plain, transcript
 from gateway.dsp.analyzer import Features
@@ -56,7 +58,14 @@ class Call:
         ask_words = (
             partial(self._ask_words, transcriber) if transcriber and bot.barge_in.verdict != "acoustic" else None
         )
-        self._conversation = Conversation(bot, pending.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
+        parts = (bot, pending.prompts[leg.rate], backend, leg.rate, self.timeline, ask_words)
+        self._opened = asyncio.Event()  # the backend may run
+        if info.direction == "outbound":
+            transcribe = partial(self._ask_opening_words, transcriber) if transcriber else None
+            self._conversation: Conversation = OutboundConversation(*parts, transcribe, self._note_who_answered)
+        else:
+            self._conversation = Conversation(*parts)
+            self._opened.set()
         self._on_hold = False
         self._handing_over: tuple[HandOver, asyncio.Task[None]] | None = None
         self._outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -160,6 +169,7 @@ class Call:
 
     async def _serve(self) -> None:
         structlog.contextvars.bind_contextvars(call_id=self.info.id)
+        await self._opened.wait()
         try:
             await self._pending.serve(self._conversation)
         except* GatewayError as errors:
@@ -191,6 +201,16 @@ class Call:
 
     def _ask_words(self, transcriber: Transcriber, turn: Turn) -> None:
         self._words = transcriber.words_for_verdict(turn, phrases_for(self.bot.language, self.bot.barge_in))
+
+    def _ask_opening_words(self, transcriber: Transcriber, turn: Turn) -> None:
+        self._words = transcriber.transcribe(turn)
+
+    def _note_who_answered(self, answered_by: AnsweredBy) -> None:
+        self.info.answered_by = answered_by
+        if answered_by == "machine":
+            self._stop_backend()
+        else:
+            self._opened.set()
 
     def _collect_words(self, words: asyncio.Task[Transcript]) -> None:
         self._words = None

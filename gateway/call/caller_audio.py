@@ -73,6 +73,13 @@ class CallerAudioGate:
         if self.turn and not self.turn.accepted:
             self._turns.close()
 
+    def withdraw(self) -> Turn | None:
+        """Takes the open turn away: the backend is not to answer it."""
+        turn = self._turns.close()
+        self._held.clear()
+        self.report(suspected=False)
+        return turn
+
     def end_turn_if_over(self, bot_began_at: float) -> Turn | None:
         """Returns the turn if it went to the backend. `bot_began_at` is the bot's first sound since the last one."""
         reason = self._turns.open and self._turns.reason_to_end(self._turns.open)

@@ -85,6 +85,10 @@ class CallEnding:
         if not isinstance(self.planned, HandOver):
             self.planned = HangUp("bot_hung_up", self._now)
 
+    def leave(self, outcome: str) -> None:
+        """The gateway's own hang-up, after what it has queued."""
+        self.planned = HangUp(outcome, self._now)
+
     def transfer(self, to: str, on_failure: OnFailure) -> None:
         is_allowed = self._settings.allows(to)
         if is_allowed and (target := self._settings.route(to, is_open=self._is_open())):

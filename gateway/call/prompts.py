@@ -10,3 +10,4 @@ class Prompts:
     greeting: Audio | None
     apology: Audio
     hand_over: Audio | None = None  # before a failed backend's call goes to a person
+    voicemail: Audio | None = None

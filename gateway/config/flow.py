@@ -16,7 +16,7 @@ from gateway.config.values import MayBeBlank
 
 PLACEHOLDER = re.compile(r"\{ *(\w+(?:\.[\w-]+)*) *\}")
 TEST = re.compile(r"(?P<negated>not )?(?P<path>\w+(?:\.[\w-]+)*)(?: (?P<operator>is not|is|[<>]=?) (?P<value>.+))?")
-BUILT_IN = ("caller", "dialled", "parameters", "today", "call_id")
+BUILT_IN = ("caller", "dialled", "parameters", "today", "call_id", "answered_by")
 DAY_FORMS = ("weekday", "date")
 
 FieldType = Literal[

@@ -14,7 +14,7 @@ from gateway.files import read_at_most
 BUILT_IN = Path(__file__).with_name("default.yaml")
 
 # Half of each would be one prompt's audio with the other's wording.
-_WHOLE = {"greeting", "apology"}
+_WHOLE = {"greeting", "apology", "message"}
 _OPTIONAL = {"webhook", "amend", "cancel", "lookup", "hours"}  # sections that null removes
 _USUAL_TYPE = {"backend": "pipeline", "dialog": "parrot", "asr": "whisper", "tts": "piper"}
 

@@ -67,6 +67,17 @@ class Prompt(Section):
         return self
 
 
+class Voicemail(Section):
+    detect: bool = Field(True, description="False treats whatever answers an outbound call as a person.")
+    message: Prompt | None = Field(None, description="Left after the beep; unset, the gateway hangs up on a mailbox.")
+
+    @model_validator(mode="after")
+    def _can_be_left(self) -> Self:
+        if self.message and not self.detect:
+            raise ValueError("a `message` needs `detect: true`")
+        return self
+
+
 Phrase = Annotated[str, Field(pattern=r"\w")]
 
 
@@ -202,6 +213,8 @@ class Bot(Section):
     hours: Hours | None = Field(None, description="When the business is open; unset, always.")
     greeting: Prompt | None = Field(None, description="Played when the call is answered.")
     apology: Prompt | None = Field(None, description="Played before the hang-up when the backend fails.")
+    hello_wait_s: float = Field(1.5, ge=0, le=10, description="How long an outbound call waits for a hello.")
+    voicemail: Voicemail = Voicemail()
     barge_in: BargeIn = BargeIn()
     turns: Turns = Turns()
     asr: Asr = WhisperAsr()

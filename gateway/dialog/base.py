@@ -52,6 +52,10 @@ class DialogCall(Protocol):
         """Those of the bot's `sip_headers` that the INVITE had, or an outbound call's `parameters`."""
 
     @property
+    def answered_by(self) -> str | None:
+        """In an outbound call `human`, or `unknown` without `voicemail.detect`. A mailbox never reaches a dialog."""
+
+    @property
     def language(self) -> Language: ...
 
     @property

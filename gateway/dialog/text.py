@@ -57,6 +57,7 @@ class TextCall:
     ) -> None:
         self.id, self.caller, self.language = id, caller, language
         self.dialled, self.parameters = dialled, dict(parameters or {})
+        self.answered_by: str | None = None
         self.greeting: Said | None = None
         self.fields: dict[str, Any] = {}
         self._input: CallerInput[Utterance] = CallerInput(actions, limit=None, may_be_held=False)

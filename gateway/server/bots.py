@@ -60,7 +60,7 @@ class ReadyBot:
 
     @property
     def synthesizes(self) -> bool:
-        prompts = (self.settings.greeting, self._apology, self._takeover)
+        prompts = (self.settings.greeting, self._apology, self._takeover, self.settings.voicemail.message)
         has_dialog = any(factory.has_dialog for factory in self.factories.values())
         return has_dialog or any(prompt and not prompt.audio for prompt in prompts)
 
@@ -129,6 +129,7 @@ class ReadyBot:
                 await render(settings.greeting) if settings.greeting else None,
                 await render(self._apology),
                 await render(self._hand_over) if self._hand_over else None,
+                await render(settings.voicemail.message) if settings.voicemail.message else None,
             )
             if self._takeover:
                 self._notices[rate] = await render(self._takeover)

@@ -13,7 +13,7 @@ RECORD_VERSION = 1
 def describe(call: Call, outcome: str, media: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
     events = list(call.timeline)
     ended = next(event for event in reversed(events) if event.name == "ended")
-    recorder = recorder_of(call)
+    recorder, outbound = recorder_of(call), call.info.direction == "outbound"
     return {
         "version": RECORD_VERSION,
         "gateway_version": __version__,
@@ -23,6 +23,7 @@ def describe(call: Call, outcome: str, media: dict[str, Any], result: dict[str, 
         "caller": call.info.caller,
         "dialled": call.info.dialled,
         "direction": call.info.direction,
+        **({"parameters": dict(call.info.parameters), "answered_by": call.info.answered_by} if outbound else {}),
         "started_at": round(call.started_at, 3),
         "duration_s": ended.at,
         "outcome": outcome,

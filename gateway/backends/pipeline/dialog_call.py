@@ -47,6 +47,10 @@ class LiveCall:
     def parameters(self) -> Mapping[str, str]:
         return self._info.parameters
 
+    @property
+    def answered_by(self) -> str | None:
+        return self._info.answered_by
+
     async def say(self, text: str | AsyncIterable[str], *, interruptible: bool = True) -> Said:
         async with self._one_at_a_time:
             if interruptible and await self._input.caller_spoke():

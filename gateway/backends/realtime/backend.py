@@ -17,6 +17,7 @@ from gateway.bargein.turns import Turn
 from gateway.config import realtime
 from gateway.config.schema import Bot
 from gateway.config.values import public_url
+from gateway.dialog.llm import prompting
 from gateway.dialog.llm.tools import Tools
 from gateway.media.reply import Reply
 
@@ -39,7 +40,7 @@ class Realtime(Backend):
             instructions = notes.instructions(settings.prompt, bot, info)
             return make(SessionConfig(instructions, functions, bot.language, handle, bot.vocabulary), events)
 
-        self._settings, self._actions = settings, actions
+        self._settings, self._actions, self._info = settings, actions, info
         self._transcriber = transcriber if bot.turns.mode == "adaptive" else None
         self._state = SessionState(settings, bot.barge_in.stale_ms / 1000, actions, session)
         self._tools, self._ending = ToolExecutor(tools, actions, settings.slow_s), DialogEnding(self._state.input)
@@ -61,6 +62,8 @@ class Realtime(Backend):
     async def run(self, line: Line) -> None:
         state, settings = self._state, self._settings
         state.attach(line)
+        if self._info.answered_by:  # the instructions went out while it rang
+            state.history.note(prompting.placed(self._info.answered_by))
         line.timeline.add("backend_connected", url=public_url(settings.base_url), model=settings.model)
         try:
             await first_completed(

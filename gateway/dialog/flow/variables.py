@@ -40,6 +40,7 @@ class Variables:
     def known(self, values: Values) -> Values:
         call = self._call
         about = {"caller": call.caller, "dialled": call.dialled, "parameters": dict(call.parameters)}
+        about["answered_by"] = call.answered_by or ""
         return {**about, "call_id": call.id, "today": self.today().isoformat(), **values}
 
     async def scope(self, wanted: Iterable[str], run: Run | None, values: Values, *, wait: bool = True) -> Values:
