@@ -97,16 +97,25 @@ class Trunk(Section):
 
     server: SipServer = Field(description="The PBX or provider, where a bare number is dialled.")
     username: Printable | None = Field(None, description="Our account there.")
+    auth_username: Printable | None = Field(None, description="The name in digests; unset, `username`.")
     password: Password | None = Field(None, description="Answers its digest challenges.")
     # Every model class has a method named `register`.
     registers: bool = Field(False, alias="register", description="Register, and admit the server's calls meanwhile.")
     expires_s: int = Field(300, ge=1, le=86_400, description="The lifetime that a registration asks for.")
     proxy: SipServer | None = Field(None, description="An outbound proxy for every INVITE and REGISTER.")
+    identity_header: Literal["P-Asserted-Identity", "P-Preferred-Identity"] = Field(
+        "P-Asserted-Identity", description="Carries the number to show on a call that we place."
+    )
+    refer_to: Literal["auto", "peer", "server", "tel"] = Field(
+        "auto", description="How a transfer names a bare number: at the call's peer, at `server`, or as a tel: URI."
+    )
 
     @model_validator(mode="after")
     def _has_account(self) -> Self:
         if (self.registers or self.password) and not self.username:
             raise ValueError(f"needs a `username` to {'register' if self.registers else 'go with the password'}")
+        if self.auth_username and not self.password:
+            raise ValueError("needs a `password` to go with the `auth_username`")
         return self
 
     @property

@@ -27,6 +27,7 @@ class RtpChannel:
         self.rate, self.port = rate, sockets.port
         self._sockets, self._session = sockets, RtpSession(rate)
         self.keys = self._session.incoming.keys  # 0-9, *, # and A-D, one for each press; take them out
+        self.key_signalled = self._session.incoming.key_signalled
         self.send_digits = self._session.send_digits
         self._not_before: float | None = None  # the Unix time of the oldest packet that counts
         self._now, self._poll_rtcp_at = 0.0, -math.inf
@@ -55,7 +56,7 @@ class RtpChannel:
             self._not_before = 0  # the backlog is gone, and the wall clock may yet step back
         if now >= self._poll_rtcp_at:
             self._exchange_reports(now)
-        return session.incoming.audio.pull(now)
+        return session.incoming.pull(now)
 
     def send(self, position: int, samples: Samples) -> None:
         """One 20 ms frame; `position` counts samples at `rate`. It is dropped on hold, and while a key is pressed."""

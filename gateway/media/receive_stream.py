@@ -2,9 +2,11 @@
 
 from collections import deque
 
+from gateway.audio.sound import Frame
 from gateway.media.codecs import Decoder, decoder_for
 from gateway.media.depacketizer import Depacketizer
 from gateway.media.dtmf import MOST_QUEUED, DigitDetector
+from gateway.media.inband import ToneDetector
 from gateway.media.latch import Latch
 from gateway.media.route import UNSPECIFIED, Route
 from gateway.media.rtp import Packet
@@ -12,6 +14,9 @@ from gateway.media.statistics import ReceptionStatistics
 from gateway.net import Address
 
 COMFORT_NOISE = 13
+USUAL_EVENT_FORMAT = 101  # some peers send their keys under this number, although none was agreed
+EVENT_BYTES = 4
+SAME_PRESS_S = 1  # from the end of a tone to a report of the same key
 
 
 class RtpReceiveStream:
@@ -25,6 +30,10 @@ class RtpReceiveStream:
         self._audio_formats: set[int] = set()
         self._event_formats: set[int] = set()
         self._digits = DigitDetector()
+        self.tones: ToneDetector | None = None  # only while no telephone-event is agreed
+        self._last_tone: tuple[str, float] | None = None  # the key, and when it last sounded
+        self._signals_keys = False
+        self._now = 0.0
 
     def configure(self, route: Route) -> bool:
         """Returns whether the peer has moved. The old way to hold, with the address 0.0.0.0, moves nothing."""
@@ -36,7 +45,23 @@ class RtpReceiveStream:
         self._decoders = {name: self._decoders.get(name) or decoder_for(name, self._rate) for name in formats.values()}
         self.audio.codecs = {number: self._decoders[name] for number, name in formats.items() if route.receives}
         self._audio_formats, self._event_formats = set(formats), route.event_formats
+        self.tones = None if self._event_formats else self.tones or ToneDetector(self._rate, self._tone_began)
         return moved
+
+    def pull(self, now: float) -> list[Frame]:
+        frames = self.audio.pull(now)
+        if self.tones is None:
+            return frames
+        self._now, frames = now, self.tones.filter(frames)
+        if self.tones.key and self._last_tone:
+            self._last_tone = self.tones.key, now
+        return frames
+
+    def key_signalled(self, key: str) -> None:
+        """By an event or by SIP. The peer may send the tone as well, so from now on tones are only silenced."""
+        tone, self._last_tone, self._signals_keys = self._last_tone, None, True
+        if not (tone and tone[0] == key and self._now - tone[1] < SAME_PRESS_S):
+            self.keys.append(key)
 
     def take(self, packet: Packet, source: Address, arrival: float, now: float, route: Route) -> bool:
         """False for a packet that is not the peer's."""
@@ -48,6 +73,13 @@ class RtpReceiveStream:
             return False
         self.statistics.count(packet, arrival, audio=audio)
         self.audio.push(packet, now)
+        if not (agreed or self._event_formats):
+            event = packet.payload_type == USUAL_EVENT_FORMAT and len(packet.payload) == EVENT_BYTES
         if event and route.receives and (digit := self._digits.push(packet)):
-            self.keys.append(digit)
+            self.key_signalled(digit)
         return True
+
+    def _tone_began(self, key: str) -> None:
+        if not self._signals_keys:
+            self._last_tone = key, self._now
+            self.keys.append(key)

@@ -7,23 +7,25 @@ from typing import Any
 import structlog
 
 from gateway.audio.sound import FRAME_S
+from gateway.config.network import Trunk
 from gateway.media.channel import RtpChannel
 from gateway.media.dtmf import CannotSendDigits
 from gateway.server.handoffs import HANDOFF_HEADER, Handoffs
-from gateway.server.outbound import resolve
 from gateway.server.rtp import follow
-from gateway.sip import Session, Uri
+from gateway.server.transfer import refer_target
+from gateway.sip import Session
 
 log = structlog.get_logger()
 
 
 class SipLeg:
-    def __init__(self, session: Session, channel: RtpChannel, handoffs: Handoffs) -> None:
+    def __init__(self, session: Session, channel: RtpChannel, handoffs: Handoffs, trunk: Trunk | None) -> None:
         self.rate, self.receive, self.send = channel.rate, channel.receive, channel.send
         self._session, self._channel, self._handoffs = session, channel, handoffs
+        self._trunk = trunk
         self.keys = channel.keys
         self.on_hold = self._transferring = False
-        session.on_dtmf = self.keys.append
+        session.on_dtmf = channel.key_signalled
         follow(session, channel, self._hold)
 
     @property
@@ -37,8 +39,7 @@ class SipLeg:
             log.warning("keys_not_sent", call_id=self._session.call_id, cause=str(error))
 
     async def transfer(self, to: str, timeout_s: float, summary: dict[str, Any]) -> None:
-        peer = self._session.dialog.remote_target
-        target = resolve(to, Uri(peer.scheme, "", peer.host, peer.port))
+        target = refer_target(to, self._session.dialog.remote_target, self._trunk)
         handoff = self._handoffs.store(self._session.call_id, summary)
         if target.scheme != "tel":  # which has no headers
             target = replace(target, headers=f"{HANDOFF_HEADER}={handoff}")

@@ -41,11 +41,12 @@ async def ring(
 ) -> Session:
     """Raises CallFailed."""
     account = trunk.username if trunk else None
-    # A registrar knows us by the account in From, so there the number to show travels only as the asserted identity.
+    # A registrar knows us by the account in From, so there the number to show travels only in the identity header.
     user = (account if trunk and trunk.registers else request.caller or account) or OUR_NAME
     domain = Uri.parse(trunk.server).host if trunk and account else None
     identity = Uri("sip", escape_user(request.caller or ""), domain or target.host)
-    headers = [("P-Asserted-Identity", f"<{identity}>")] if request.caller and identity.host else []
+    header = trunk.identity_header if trunk else "P-Asserted-Identity"
+    headers = [(header, f"<{identity}>")] if request.caller and identity.host else []
     return await agent.dial(
         target, rtp_port, user=user, domain=domain, headers=headers, timeout_s=request.timeout_s, call_id=call_id
     )

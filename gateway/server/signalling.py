@@ -48,5 +48,5 @@ def media_host(listeners: Iterable[Address], trunk: Trunk | None) -> str:
 
 def _credentials(trunk: Trunk | None) -> Credentials | None:
     if trunk and trunk.username and trunk.password:
-        return Credentials(trunk.username, trunk.password.get_secret_value())
+        return Credentials(trunk.auth_username or trunk.username, trunk.password.get_secret_value())
     return None

@@ -146,7 +146,7 @@ class SipCalls:
             rate = SAMPLE_RATES[session.media.codec] if session.media else TELEPHONE_RATE
             channel = RtpChannel(line, rate if rate in pending.prompts else TELEPHONE_RATE)
             held.callback(channel.close)
-            leg = SipLeg(session, channel, self._handoffs)
+            leg = SipLeg(session, channel, self._handoffs, self._board.config.trunk)
             call = Call(pending, leg)
             session.ended.add_done_callback(lambda ended: call.end(ended.result()))
             if timeout_s := self._board.config.media.timeout_s:

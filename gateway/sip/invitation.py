@@ -25,7 +25,7 @@ class Invitation:
 
     user        The user in the Request-URI.
     dialled     The number that was dialled: `user`, or the user in To if the Request-URI has none or only names the
-                Contact that we registered.
+                Contact that we registered. Like `caller`, it is a `Uri.number`.
     caller      The user in From.
     source      The address that the INVITE came from, and `transport` how: "udp", "tcp" or "tls".
     local_host  Our real address towards the caller, for the RTP socket.
@@ -50,7 +50,7 @@ class Invitation:
         self.account = account
         self.user = Uri.parse(request.uri).user
         registered = self.user in contact_users
-        self.dialled = (_user_of(request.to.uri) if registered or not self.user else "") or self.user
+        self.dialled = (_user_of(request.to.uri) if registered or not self.user else "") or _user_of(request.uri)
         self.caller = _user_of(request.from_.uri)
         self.cancelled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._core, self._transaction = core, transaction
@@ -151,6 +151,6 @@ class Invitation:
 
 def _user_of(uri: str) -> str:
     try:
-        return Uri.parse(uri).user
+        return Uri.parse(uri).number
     except ParseError:  # From and To may have any scheme
         return ""

@@ -14,6 +14,7 @@ DEFAULT_TLS_PORT = 5061
 
 _ABSOLUTE_URI = re.compile(r'([A-Za-z][A-Za-z0-9+.-]*):([^\x00-\x20\x7f<>"]+)')
 _HOSTPORT = re.compile(r"(?:\[([0-9A-Fa-f:.]+)\]|([A-Za-z0-9_.-]+))(?:[ \t]*:[ \t]*([0-9]{1,5}))?")
+_SUBSCRIBER = re.compile(r"(\+?[0-9*#().-]+)(;.*)?")
 
 
 def ip_literal(host: str) -> IPv4Address | IPv6Address | None:
@@ -75,6 +76,14 @@ class Uri:
     def user(self) -> str:
         """Unescaped and without a password; the number of a tel URI; empty if there is none."""
         return unquote(self.userinfo.partition(":")[0])
+
+    @property
+    def number(self) -> str:
+        """`user`, but a telephone number loses its parameters, such as ";npdi", and its punctuation (RFC 3966)."""
+        if not (match := _SUBSCRIBER.fullmatch(self.user)):
+            return self.user
+        is_phone = self.scheme == "tel" or match[1][0] == "+" or (self.parameter("user") or "").lower() == "phone"
+        return re.sub(r"[().-]", "", match[1]) if is_phone else match[1]
 
     def parameter(self, name: str) -> str | None:
         pairs = (parameter.partition("=") for parameter in self.parameters)

@@ -91,6 +91,9 @@ async def test_new_key_from_the_peer_leaves_ours(rig):
     [
         ("application/dtmf-relay", "Signal= 11\r\nDuration=160", 200, ["#"]),
         ("application/dtmf", "5", 200, ["5"]),
+        ("application/dtmf-relay", "d=4", 200, ["4"]),
+        ("application/dtmf", "Signal=*\r\nDuration=160", 200, ["*"]),
+        ("application/vnd.nortelnetworks.digits", "p=Digit-Collection\r\ny=Digits\r\nd=4\r\n", 200, ["4"]),
         ("application/dtmf-relay", "Signal=x", 400, []),
         ("text/plain", "5", 415, []),
     ],
