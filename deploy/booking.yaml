@@ -7,7 +7,7 @@ http:
 trunk:
   server: sip:127.0.0.1:5060
 media:
-  ports: 1${GATEWAY_NODE:-0}000-1${GATEWAY_NODE:-0}999
+  ports: 2${GATEWAY_NODE:-0}002-2${GATEWAY_NODE:-0}999
 data_dir: ${STATE_DIRECTORY:-data}
 
 defaults:

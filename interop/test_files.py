@@ -36,10 +36,14 @@ def test_the_kamailio_profile_runs_the_gateways_that_kamailio_lists_and_lets_the
     assert set(services) == {"gateway", "gateway-1", "kamailio", "booking", "asterisk"}
     assert services["asterisk"]["environment"]["TRUNK_PORT"] == "5090"
     addresses = []
+    first, last = map(int, re.findall(r"= (\d+)", (DEPLOY / "pbx/rtp.conf").read_text()))
+    rtp_ports = set(range(first, last + 1))
     for gateway in (services["gateway"], services["gateway-1"]):
         environment = gateway.get("environment", {})
         monkeypatch.setenv("GATEWAY_NODE", environment.get("GATEWAY_NODE", ""))
         config = load(DEPLOY / "booking.yaml")
+        assert rtp_ports.isdisjoint(config.media.ports)
+        rtp_ports.update(config.media.ports)
         addresses.append(f"sip:{config.sip.listen}")
         assert str(config.http.listen) in environment.get("READY_URL", (ROOT / "Dockerfile").read_text())
         assert int(gateway["stop_grace_period"].removesuffix("s")) >= config.drain_s + 15
@@ -84,3 +88,12 @@ def test_freeswitch_names_only_contexts_that_exist():
         elif element.get("name") == "context":
             named.add(element.get("value"))
     assert named == defined | {"default"}
+
+
+def test_freeswitch_offers_the_gateway_its_codecs_and_signals_a_hold():
+    actions = ElementTree.parse(DEPLOY / "freeswitch/dialplan/voicebot.xml").findall("*[@name='voicebot']//action")
+    data = {action.get("data"): action.get("application") for action in actions}
+    assert data["hold_music=indicate_hold"] == "set"
+    (bridge,) = (text for text, application in data.items() if application == "bridge")
+    codecs = re.search(r"absolute_codec_string=\^\^:([\w:]+)", bridge)[1]
+    assert tuple(codecs.split(":")) == load(DEPLOY / "gateway.yaml").media.codecs

@@ -9,10 +9,11 @@
         <action application="set" data="force_transfer_context=voicebot-transfer"/>
         <action application="set" data="hangup_after_bridge=true"/>
         <action application="set" data="continue_on_fail=true"/>
-        <!-- Silence on hold: the bot would listen to music. -->
-        <action application="set" data="hold_music=silence"/>
+        <!-- Tells the gateway of a hold. Otherwise the bot would listen to the music. -->
+        <action application="set" data="hold_music=indicate_hold"/>
+        <!-- Of an answered caller only their own codec would be offered, which may be Opus. -->
         <action application="bridge"
-                data="{sip_invite_call_id=${voicebot_handoff},originate_timeout=5}sofia/gateway/voicebot/$1"/>
+                data="{sip_invite_call_id=${voicebot_handoff},originate_timeout=5,absolute_codec_string=^^:G722:PCMU:PCMA}sofia/gateway/voicebot/$1"/>
         <!-- The gateway is full or dead. -->
         <action application="log" data="WARNING The voicebot gateway did not take the call: ${originate_disposition}"/>
         <action application="unset" data="force_transfer_context"/>
@@ -52,6 +53,7 @@
       <condition field="destination_number" expression="^(10[01]\d)$">
         <action application="export" data="voicebot_handoff=${sip_call_id}"/>
         <action application="export" data="nolocal:force_transfer_context=voicebot-transfer"/>
+        <action application="export" data="nolocal:hold_music=indicate_hold"/>
         <action application="bridge" data="user/$1@$${domain}"/>
       </condition>
     </extension>
