@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import structlog
 
-from gateway.audio.sound import Frame, Samples
+from gateway.audio.sound import Frame, Samples, to_pcm16
 from gateway.call.call import Call
 from gateway.records.journal import Record, day_named
 from gateway.records.stereo import LEFT, RIGHT, Piece, StereoFile
@@ -55,8 +55,9 @@ class _Unwritten:
         self._end = position + len(samples)
 
     def take(self) -> list[Piece]:
+        """Converted here: on the thread, each array operation would take the interpreter from the clock again."""
         runs, self._runs, self._end = self._runs, [], None
-        return [Piece(self._channel, position, np.concatenate(frames)) for position, frames in runs]
+        return [Piece(self._channel, position, to_pcm16(np.concatenate(frames))) for position, frames in runs]
 
 
 class Recorder:

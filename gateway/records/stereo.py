@@ -3,19 +3,19 @@
 import json
 import os
 import struct
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gateway.audio.sound import Samples, to_pcm16
 from gateway.records.journal import Record, decode, open_private
 
 LEFT, RIGHT = 0, 1
 PAIR = 4  # bytes in a sample of both channels
 LARGEST = 2**32 - 1
+SPAN_S = 2  # pieces this near share one write; a stall can put two of them hours apart
 # RIFF, the format, and the start of a list with one comment
 _HEAD = struct.Struct("<4sI4s 4sIHHIIHH 4sI4s4sI")
 
@@ -23,7 +23,7 @@ _HEAD = struct.Struct("<4sI4s 4sIHHIIHH 4sI4s4sI")
 class Piece(NamedTuple):
     channel: int
     position: int
-    samples: Samples
+    samples: NDArray[np.int16]
 
 
 class StereoFile:
@@ -40,16 +40,19 @@ class StereoFile:
 
     def write(self, pieces: Iterable[Piece]) -> None:
         """Where pieces overlap the later one stands, and where there is none there is silence."""
-        by_second = defaultdict(list)  # a stall can put two pieces hours apart
+        spans: list[list[Piece]] = []
         for piece in pieces:
-            if piece.position >= 0 and self._data_at + (piece.position + len(piece.samples)) * PAIR < LARGEST:
-                by_second[piece.position // self._rate].append(piece)
+            if piece.position < 0 or self._data_at + (piece.position + len(piece.samples)) * PAIR >= LARGEST:
+                continue
+            if not spans or abs(piece.position - spans[-1][0].position) > SPAN_S * self._rate:
+                spans.append([])
+            spans[-1].append(piece)
         if not self._created:
             self._create()
         file = os.open(self._path, os.O_RDWR)
         try:
-            for near in by_second.values():
-                self._overlay(file, near)
+            for span in spans:
+                self._overlay(file, span)
             _write_at(file, self._header(), 0)
         finally:
             os.close(file)
@@ -69,11 +72,11 @@ class StereoFile:
         start = min(piece.position for piece in pieces)
         end = max(piece.position + len(piece.samples) for piece in pieces)
         offset, size = self._data_at + start * PAIR, (end - start) * PAIR
-        before = np.frombuffer(os.pread(file, size, offset).ljust(size, b"\0"), "<i2")
-        pairs = before.reshape(-1, 2) / np.float32(32768)
+        data = bytearray(os.pread(file, size, offset).ljust(size, b"\0"))
+        pairs = np.frombuffer(data, "<i2").reshape(-1, 2)
         for channel, position, samples in pieces:
             pairs[position - start : position - start + len(samples), channel] = samples
-        _write_at(file, to_pcm16(pairs).astype("<i2").tobytes(), offset)
+        _write_at(file, bytes(data), offset)
         self._length = max(self._length, end)
 
     def _header(self) -> bytes:

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from gateway.actions.database import FILE_NAME, Database, Delivery
 from gateway.actions.entry import Entry, Record
+from gateway.audio.sound import to_pcm16
 from gateway.cli.calls import calls
 from gateway.records.journal import Journal, day_of
 from gateway.records.stereo import RIGHT, Piece, StereoFile
@@ -31,7 +32,7 @@ def file_call(data_dir, call_id, caller=ADA, at=NOON, *, recorded=False, finishe
     data_dir.mkdir(exist_ok=True)
     if recorded:
         name = f"recordings/{day_of(at)}/120000-{uuid4().hex}.wav"
-        StereoFile(data_dir / name, 8000, record).write([Piece(RIGHT, 0, tone(400, 0.1).samples)])
+        StereoFile(data_dir / name, 8000, record).write([Piece(RIGHT, 0, to_pcm16(tone(400, 0.1).samples))])
         record["recording"] = name
     if finished:
         Journal(data_dir).append(record | more)
