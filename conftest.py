@@ -15,6 +15,7 @@ WALL_CLOCK = (
     "tests/bench/test_bench_booking.py",
     "tests/bench/test_bench_calls.py",
     "tests/bench/test_bench_load.py",
+    "tests/campaign/test_dialer.py",
     "tests/conformance/",
     "tests/console/test_console_api.py",
     "tests/console/test_console_page.py",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 MIB = 1 << 20
 
-_KEPT_IN_DATA_DIR = ("calls", "recordings", "chat", "ledger.", "lost+found")
+_KEPT_IN_DATA_DIR = ("calls", "recordings", "chat", "ledger.", "attempts.", "lost+found")
 
 
 def read_at_most(path: Path, limit: int) -> bytes:

@@ -69,13 +69,15 @@ class Ledger:
         bot = self._bots[bot_name]
         return CallActions(call_id, bot_name, caller, timeline, bot, self._context(bot))
 
-    async def report(self, bot_name: str, result: dict[str, Any], bot: Bot | None = None) -> None:
+    async def report(
+        self, bot_name: str, result: dict[str, Any], bot: Bot | None = None, delivery_id: str | None = None
+    ) -> None:
         """Queues a call's result for the bot's webhook, if it has one. What cannot be written waits in memory.
 
         `bot` is the call's own settings, which a reload may have replaced since.
         """
         outbox = Outbox(self._webhooks, (bot or self._bots[bot_name]).webhook)
-        queue = partial(outbox.queue, str(uuid4()), bot_name, "call_ended", result)
+        queue = partial(outbox.queue, delivery_id or str(uuid4()), bot_name, "call_ended", result)
         try:
             await queue()
         except StoreFailed as error:

@@ -15,6 +15,7 @@ from gateway.cli.calls import calls
 from gateway.cli.chat import chat
 from gateway.cli.check import check
 from gateway.cli.demo import demo
+from gateway.cli.dial import dial
 from gateway.cli.init import init
 from gateway.cli.load import load
 from gateway.cli.models import models
@@ -33,7 +34,7 @@ class _Commands(TyperGroup):
 
 # Typer's own tracebacks can show local variables, and with them secrets.
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, init, check, serve, call, bench, report, tune, chat, actions, booking_service):
+for command in (demo, init, check, serve, call, dial, bench, report, tune, chat, actions, booking_service):
     app.command()(command)
 app.command("bench load")(load)
 app.add_typer(calls, name="calls")

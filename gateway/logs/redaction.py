@@ -20,7 +20,7 @@ DETAILS = {
     re.compile(events): re.compile(details)
     for events, details in {
         "ready|draining|doubtful_setting|reload.*|call_refused|call_not_placed|records_.*|recording_gap": EVERYTHING,
-        "speech worker .*|voice unavailable.*|webhook_.*|ledger_incomplete": EVERYTHING,
+        "speech worker .*|voice unavailable.*|webhook_.*|ledger_incomplete|attempt_not_saved": EVERYTHING,
         "sip_(refused|malformed|bad_answer)": "source|method|status",  # the message may have carried a key press
         "sip_(?!refused|malformed|bad_answer).*": EVERYTHING,
         "record_not_saved|result_not_queued|action_not_saved": "cause|will_retry",

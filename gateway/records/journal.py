@@ -80,9 +80,13 @@ class Journal:
                 file.truncate(size)
                 raise
 
-    def newest_first(self, containing: bytes = b"", yield_gil: Callable[[], None] = lambda: None) -> Iterator[Record]:
-        """Reads no further than it is asked to, and calls `yield_gil` after each block."""
+    def newest_first(
+        self, containing: bytes = b"", yield_gil: Callable[[], None] = lambda: None, since: float = 0
+    ) -> Iterator[Record]:
+        """Reads no further than it is asked to, nor a day before `since`, and calls `yield_gil` after each block."""
         for path in reversed(self.files()):
+            if (day := day_named(path)) and day < day_of(since):
+                continue
             lines = lines_backwards(path, yield_gil)
             yield from filter(None, (decode(line) for line in lines if containing in line))
 

@@ -102,14 +102,19 @@ class RecordStore:
         """For whoever else holds a recent call's data in memory."""
         return self._tombstones.cover(call_id)
 
-    async def find(self, call_id: str) -> Record | None:
-        """The latest call with this id, however old."""
+    async def find(self, call_id: str, since: float = 0) -> Record | None:
+        """The latest call with this id, however old. `since` spares the search of earlier days."""
 
         def search() -> Record | None:
-            candidates = self._journal.newest_first(encode(call_id), self._yield_gil)
+            candidates = self._journal.newest_first(encode(call_id), self._yield_gil, since)
             return next((record for record in candidates if record["call_id"] == call_id), None)
 
         return self.recent(call_id) or await asyncio.wrap_future(self._reader.submit(search))
+
+    async def outbound_since(self, since: float) -> set[str]:
+        """The ids of the outbound calls of that day and later, and perhaps of others."""
+        found = self._journal.newest_first(b'"outbound"', since=since)
+        return await asyncio.wrap_future(self._reader.submit(lambda: {record["call_id"] for record in found}))
 
     async def latest(self, count: int) -> list[Record]:
         """Newest first."""

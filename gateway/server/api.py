@@ -1,7 +1,6 @@
 """The routes of the HTTP API."""
 
 import json
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +9,18 @@ from pydantic import ValidationError
 
 from gateway.records.journal import encode
 from gateway.records.store import RecordStore
+from gateway.server.attempts import OutboundAttempts
 from gateway.server.handoffs import Handoffs
 from gateway.server.http import failure
 from gateway.server.outbound import OutboundRequest
 from gateway.server.refusal import Refused
 from gateway.server.reload import Reloader
 from gateway.server.switchboard import Switchboard
-from gateway.sip import CallFailed
 
 PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
-CALLEES_CHOICE = ("busy", "no_answer", "rejected")  # no HTTP error, or a client's retries would ring them again
+# What the person chose is no HTTP error, or a client's retries would ring them again. The rest is the trunk's fault.
+HTTP_STATUS = {"answered": 201, "busy": 200, "no_answer": 200, "rejected": 200, "unfinished": 200}
+LONGEST_KEY = 255
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Api:
     reloader: Reloader
     records: RecordStore
     handoffs: Handoffs
-    place_call: Callable[[OutboundRequest], Awaitable[str]]
+    attempts: OutboundAttempts
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -38,6 +39,7 @@ class Api:
             web.post("/reload", self._reload),
             web.post("/calls", self._place),
             web.get("/calls/{id:[^/]+}", self._record),  # a Call-ID may hold braces, which the default leaves out
+            web.get("/attempts/{key:[^/]+}", self._attempt),
             web.get("/handoffs/{id:[^/]+}", self._handoff),
             web.get("/handoffs/{id:[^/]+}/fields/{name}", self._field),
         ]
@@ -58,17 +60,25 @@ class Api:
             return failure(error.status, str(error), error.headers)
 
     async def _place(self, request: web.Request) -> web.Response:
+        if (key := request.headers.get("Idempotency-Key")) is not None:
+            key = key.strip('"')  # the IETF's draft quotes it, and most clients do not
+            if not 0 < len(key) <= LONGEST_KEY:
+                return failure(400, f"Idempotency-Key must have 1 to {LONGEST_KEY} characters")
         try:
-            call_id = await self.place_call(OutboundRequest.model_validate_json(await request.read()))
+            answer = await self.attempts.place(OutboundRequest.model_validate_json(await request.read()), key)
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, found['loc'])) or 'the body'}: {found['msg']}" for found in error.errors())
             return failure(400, "; ".join(problems))
         except Refused as error:
             return failure(error.status, str(error), error.headers)
-        except CallFailed as error:
-            outcome = {"status": error.reason, "sip_status": error.status, "cause": str(error)}
-            return web.json_response(outcome, status=200 if error.reason in CALLEES_CHOICE else 502)
-        return web.json_response({"status": "answered", "call_id": call_id}, status=201)
+        return web.json_response(answer, status=HTTP_STATUS.get(answer["status"], 502))
+
+    async def _attempt(self, request: web.Request) -> web.Response:
+        try:
+            found = await self.attempts.look_up(request.match_info["key"])
+        except Refused as error:
+            return failure(error.status, str(error), error.headers)
+        return web.json_response(body=encode(found)) if found else failure(404, "no call was placed with this key")
 
     async def _record(self, request: web.Request) -> web.Response:
         if found := self.records.recent(request.match_info["id"]):

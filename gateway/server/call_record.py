@@ -3,9 +3,13 @@
 from typing import Any
 
 from gateway import __version__
+from gateway.backends.base import CallInfo
 from gateway.call.call import Call
 from gateway.call.transcript import plain, transcript
+from gateway.config.schema import Bot
 from gateway.records.recorder import recorder_of
+from gateway.records.search import UNFINISHED
+from gateway.sip import CallFailed
 
 RECORD_VERSION = 1
 
@@ -13,18 +17,9 @@ RECORD_VERSION = 1
 def describe(call: Call, outcome: str, media: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
     events = list(call.timeline)
     ended = next(event for event in reversed(events) if event.name == "ended")
-    recorder, outbound = recorder_of(call), call.info.direction == "outbound"
+    recorder = recorder_of(call)
     return {
-        "version": RECORD_VERSION,
-        "gateway_version": __version__,
-        "call_id": call.info.id,
-        "bot": call.info.bot,
-        "settings_hash": call.bot.fingerprint,
-        "caller": call.info.caller,
-        "dialled": call.info.dialled,
-        "direction": call.info.direction,
-        **({"parameters": dict(call.info.parameters), "answered_by": call.info.answered_by} if outbound else {}),
-        "started_at": round(call.started_at, 3),
+        **_heading(call.info, call.bot, call.started_at),
         "duration_s": ended.at,
         "outcome": outcome,
         "media": media,
@@ -37,6 +32,43 @@ def describe(call: Call, outcome: str, media: dict[str, Any], result: dict[str, 
     }
 
 
+def describe_attempt(info: CallInfo, bot: Bot, started_at: float) -> dict[str, Any]:
+    """Of an outbound call of which nothing more is known. It has every key that a reader of records may count on."""
+    return {
+        **_heading(info, bot, started_at),
+        "duration_s": 0,
+        "outcome": UNFINISHED,
+        "media": {},
+        "dialog_outcome": None,
+        "fields": {},
+        "actions": [],
+        "transcript": [],
+        "timeline": [],
+        "events_left_out": 0,
+    }
+
+
+def describe_failure(attempt: dict[str, Any], error: CallFailed) -> dict[str, Any]:
+    outcome = "cancelled" if error.reason == "ended" else error.reason
+    return attempt | {"outcome": outcome, "sip_status": error.status, "cause": str(error)}
+
+
 def summarize(record: dict[str, Any]) -> dict[str, Any]:
     """What a webhook gets."""
     return {key: value for key, value in record.items() if key not in ("media", "timeline", "events_left_out")}
+
+
+def _heading(info: CallInfo, bot: Bot, started_at: float) -> dict[str, Any]:
+    is_outbound = info.direction == "outbound"
+    return {
+        "version": RECORD_VERSION,
+        "gateway_version": __version__,
+        "call_id": info.id,
+        "bot": info.bot,
+        "settings_hash": bot.fingerprint,
+        "caller": info.caller,
+        "dialled": info.dialled,
+        "direction": info.direction,
+        **({"parameters": dict(info.parameters), "answered_by": info.answered_by} if is_outbound else {}),
+        "started_at": round(started_at, 3),
+    }

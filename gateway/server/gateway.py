@@ -15,6 +15,7 @@ from gateway.link import WebClient
 from gateway.records.store import RecordStore
 from gateway.server import descriptors
 from gateway.server.api import Api
+from gateway.server.attempts import OutboundAttempts
 from gateway.server.bots import ReadyBot
 from gateway.server.console import Console
 from gateway.server.handoffs import Handoffs
@@ -75,10 +76,13 @@ class Gateway:
             board.listeners = self.call_listeners
             self._sip = sip = SipCalls(board, self.handoffs)
             self.reloader = Reloader(self._path, board, self.speech, self._web)
-            api = Api(board, self.reloader, self.records, self.handoffs, sip.place)
+            attempts = OutboundAttempts(sip, board, self.records)
+            await attempts.recover()
+            api = Api(board, self.reloader, self.records, self.handoffs, attempts)
             console = Console(board, self.records)
             routes = [*api.routes(), *console.routes()]
             self.http_address = await stack.enter_async_context(serve_http(config.http, routes))
+            stack.push_async_callback(attempts.close)
             await sip.open(self._sip_trace)
             stack.push_async_callback(sip.agent.close)
             sip.try_ports()

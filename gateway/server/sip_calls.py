@@ -1,8 +1,7 @@
 """Takes and places SIP calls."""
 
 import asyncio
-import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
@@ -61,8 +60,10 @@ class SipCalls:
             self._former_registrars |= self.registration.hosts  # after a 503 they try elsewhere, but not after a 403
             await self.registration.unregister(UNREGISTER_S)
 
-    async def place(self, request: OutboundRequest) -> str:
-        """Returns the call's id once it is answered. Raises Refused or CallFailed."""
+    async def place(
+        self, request: OutboundRequest, call_id: str, before_ringing: Callable[[PendingCall], Awaitable[None]]
+    ) -> asyncio.Task[None]:
+        """Returns once it is answered, with the task that ends in its record. Raises Refused or CallFailed."""
         config, trunk = self._board.config, self._board.config.trunk
         try:
             if not config.outbound.allows(request.to):
@@ -73,18 +74,18 @@ class SipCalls:
                 target = resolve(request.to, Uri.parse(trunk.server) if trunk else None)
             except GatewayError as error:
                 raise Refused(400, str(error)) from error
-            info = CallInfo(secrets.token_hex(12), bot, target.user, request.to, "outbound", request.parameters)
+            info = CallInfo(call_id, bot, target.user, request.to, "outbound", request.parameters)
             with ExitStack() as held:
                 pending, line = self._seize(info, held)
+                await before_ringing(pending)
                 session = await ring(self.agent, trunk, request, target, line.port, info.id)
                 held.callback(session.hang_up)
                 if self._board.closing.done():
-                    raise Refused(503, "shutting down")
-                self._board.spawn(info.id, self._conduct(pending, session, line, held.pop_all()))
+                    raise CallFailed("the gateway is shutting down", reason="ended")
+                return self._board.spawn(info.id, self._conduct(pending, session, line, held.pop_all()))
         except (Refused, CallFailed) as error:
             log.warning("call_not_placed", status=error.status, cause=str(error))
             raise
-        return info.id
 
     def _admits(self, host: str) -> bool:
         return self._board.config.sip.admits(host) or host in self._former_registrars

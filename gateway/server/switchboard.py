@@ -13,7 +13,7 @@ from gateway.backends.base import CallInfo
 from gateway.call.call import Call
 from gateway.call.engine import MediaEngine
 from gateway.call.pending import PendingCall
-from gateway.config.schema import Config
+from gateway.config.schema import Bot, Config
 from gateway.records.store import RecordStore
 from gateway.server.admission import Admission
 from gateway.server.bots import ReadyBot
@@ -78,7 +78,7 @@ class Switchboard:
         del self.admission.admitted[pending]
         self.spawn(pending.info.id, pending.dismiss())
 
-    def spawn(self, call_id: str, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, call_id: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """A task that `close` waits for."""
 
         def done(task: asyncio.Task[None]) -> None:
@@ -90,6 +90,7 @@ class Switchboard:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(done)
+        return task
 
     async def run(self, call: Call) -> str:
         """Returns why the call ended."""
@@ -109,8 +110,14 @@ class Switchboard:
     async def save_record(self, call: Call, outcome: str, media: dict[str, Any]) -> None:
         call.timeline.add("ended", outcome=outcome)
         self.metrics.calls.count_packets(media)
-        record = describe(call, outcome, media, await call.result(self.closing))
-        await self._ledger.report(call.info.bot, summarize(record), call.bot)
+        await self.publish(describe(call, outcome, media, await call.result(self.closing)), call.bot)
+
+    async def publish(self, record: dict[str, Any], bot: Bot | None = None) -> None:
+        """To the webhook and the journal. `bot` is the call's own settings, if they are still known."""
+        if bot := bot or self.config.bots.get(record["bot"]):
+            # After a crash an outbound call may be reported again, and its id, which is ours, tells the receiver so.
+            delivery_id = record["call_id"] if record["direction"] == "outbound" else None
+            await self._ledger.report(record["bot"], summarize(record), bot, delivery_id)
         await self._records.save(record)
 
     async def idle(self) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.server.pbx import node
 from tests.sip.wire import OFFER, reply
+from tests.support.servers import records
 
 ORDER = {"to": "201", "bot": "bot"}
 
@@ -45,6 +46,7 @@ async def test_each_failure_is_named_and_frees_the_line(tmp_path, pbx):
             await pbx.replies("INVITE", sip_status)
             status, answer = await placing
             assert (status, answer["status"]) == expected
+            assert (await ours.http(f"/calls/{answer['call_id']}"))[1]["outcome"] == answer["status"]
             if sip_status == 180:
                 await pbx.replies("CANCEL", 200)
         assert not any(message["event"] == "start" for bot in ours.bots for message in bot.received)
@@ -57,6 +59,7 @@ async def test_a_ringing_call_counts_as_one_and_is_cancelled_at_shutdown(tmp_pat
         assert await ours.http("/calls", ORDER) == (503, {"error": "max_calls is reached"})
     await pbx.expect("CANCEL")
     assert (await placing)[1]["status"] == "ended"
+    assert [record["outcome"] for record in records(tmp_path)] == ["cancelled"]
 
 
 async def test_bad_orders_dial_nothing(tmp_path, pbx):
