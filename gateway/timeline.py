@@ -29,7 +29,7 @@ class Timeline:
     """
 
     def __init__(self, clock: Callable[[], float] = lambda: 0) -> None:
-        self.listeners: list[Callable[[Event], None]] = []
+        self.listeners: list[Callable[[Event], object]] = []
         self.left_out = 0
         self.spoken: list[Event] = []
         self.spoken_left_out = 0

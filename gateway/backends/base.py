@@ -44,6 +44,9 @@ class AudioOutput(Protocol):
     def announce(self, reply_id: str, *, interruptible: bool = True) -> None:
         """Optional: a reply is on its way. The caller can interrupt it from now until `finish` and its last sound."""
 
+    def worded(self, reply_id: str) -> None:
+        """Optional: an announced reply has a clause to synthesise. The first time tells dialog from synthesis."""
+
     def finish(self, reply_id: str) -> None: ...
 
     def caption(self, reply_id: str, text: str) -> None:

@@ -20,6 +20,7 @@ from gateway.call.ending import HandOver, HangUp
 from gateway.call.leg import Leg
 from gateway.call.outbound.conversation import OutboundConversation
 from gateway.call.pending import PendingCall
+from gateway.call.response_time import ResponseTimer
 from gateway.call.transcript import plain, transcript
 from gateway.dsp.analyzer import Features
 from gateway.errors import GatewayError
@@ -50,7 +51,8 @@ class Call:
         self._silence = silent_frame(self._frame_size)
         self._arrived: list[Frame] = []  # in this tick
         self._playing = Frame(0, self._silence)
-        self.timeline.listeners.append(self._log_event)
+        self.response_timer = ResponseTimer()
+        self.timeline.listeners += (self._log_event, self.response_timer.read)
         self._log = structlog.get_logger().bind(call_id=info.id)
         self._backend, self._leg = backend, leg
         self._transcriber = transcriber

@@ -80,6 +80,10 @@ class ReplyQueue:
         reply.append(audio.at_rate(self._rate))
         self.playout.enqueue(reply)
 
+    def worded(self, reply_id: str) -> None:
+        if (reply := self._by_id.get(reply_id)) and reply.worded_at is None:
+            reply.worded_at = self._timeline.clock()
+
     def finish(self, reply_id: str) -> None:
         if reply := self._by_id.get(reply_id):
             reply.complete = True
@@ -148,7 +152,7 @@ class ReplyQueue:
     def reply_started(self, reply: Reply) -> None:
         self._settle()
         self.latest, self.began_at = reply, min(self.began_at, self._clock())
-        self._timeline.add("reply_started", reply=reply.id)
+        self._timeline.add("reply_started", reply=reply.id, worded_at=reply.worded_at)
 
     def reply_drained(self, reply: Reply) -> None:
         self._drained, self._emptied_at = reply, self._clock()

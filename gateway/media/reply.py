@@ -19,6 +19,7 @@ class Reply:
         self.id = reply_id
         self.own = own  # the gateway's prompt, not the backend's audio
         self.created_at = now
+        self.worded_at: float | None = None
         self.started_at: float | None = None  # when its first audio went out
         self.last_played_at = -inf
         self.announced = False  # the backend said that it is coming, and will say when it is complete

@@ -27,6 +27,7 @@ def describe(call: Call, outcome: str, media: dict[str, Any], result: dict[str, 
         **plain(result),
         "transcript": transcript(call.timeline.spoken),
         **({"transcript_left_out": count} if (count := call.timeline.spoken_left_out) else {}),
+        "responses": call.response_timer.responses,
         "timeline": [{"at": event.at, "event": event.name, **event.details} for event in events],
         "events_left_out": call.timeline.left_out,
     }
@@ -43,6 +44,7 @@ def describe_attempt(info: CallInfo, bot: Bot, started_at: float) -> dict[str, A
         "fields": {},
         "actions": [],
         "transcript": [],
+        "responses": [],
         "timeline": [],
         "events_left_out": 0,
     }
@@ -55,7 +57,9 @@ def describe_failure(attempt: dict[str, Any], error: CallFailed) -> dict[str, An
 
 def summarize(record: dict[str, Any]) -> dict[str, Any]:
     """What a webhook gets."""
-    return {key: value for key, value in record.items() if key not in ("media", "timeline", "events_left_out")}
+    return {
+        key: value for key, value in record.items() if key not in ("media", "responses", "timeline", "events_left_out")
+    }
 
 
 def _heading(info: CallInfo, bot: Bot, started_at: float) -> dict[str, Any]:

@@ -53,11 +53,16 @@ class SpeechOutput:
             ending.set_result(reply)
 
     async def _produce(self, output: AudioOutput, rate: int, pieces: AsyncIterable[str], reply_id: str) -> None:
+        async def noted_clauses() -> AsyncIterator[str]:
+            async for clause in clauses(pieces):
+                output.worded(reply_id)
+                yield clause
+
         try:
             if isinstance(self._synthesizer, OpenAiSynthesizer):
-                await _StreamedReply(self._synthesizer, output, rate, reply_id).run(clauses(pieces))
+                await _StreamedReply(self._synthesizer, output, rate, reply_id).run(noted_clauses())
                 return
-            async for clause in clauses(pieces):
+            async for clause in noted_clauses():
                 audio = await self._synthesizer.synthesize(clause, rate)
                 await _wait_for_room(output)
                 output.play(audio if audio.words else audio.worded(clause), reply_id)

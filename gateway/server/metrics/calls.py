@@ -1,12 +1,12 @@
 """Figures from the calls' timelines. Labels are bots' names and words from our own code, never a peer's."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from gateway.audio.sound import FRAME_S
+from gateway.call.response_time import ResponseTimer
 from gateway.timeline import Event, Timeline
 
 STOP_BUCKETS = (0.06, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2)
@@ -70,12 +70,13 @@ class _Reader:
     def __init__(self, metrics: CallMetrics, bot: str) -> None:
         self._metrics, self._bot = metrics, bot
         self._paused_at: float | None = None
-        self._waiting_since: float | None = None
-        self._reply_started_at = -math.inf
+        self._response_timer = ResponseTimer()
         self._had_echo = False
 
     def read(self, event: Event) -> None:
         metrics, bot = self._metrics, self._bot
+        if response := self._response_timer.read(event):
+            metrics.response.labels(bot).observe(response["total_ms"] / 1000)
         match event.name, event.details:
             case ("speech_suspected", {"reason": "pause"}) | ("duck_became_pause", _):
                 self._paused_at = event.at
@@ -85,14 +86,6 @@ class _Reader:
                     self._stopped(event)
                 if verdict != "interruption_discarded":
                     self._paused_at = None
-            case "turn_ended", {"last_speech_at": last_speech_at}:
-                self._waiting_since = last_speech_at
-                self._answered()  # a backend that takes its own turns may have been quicker than we are
-            case "reply_started", details if details.get("reply") != "greeting":
-                self._reply_started_at = event.at
-                self._answered()
-            case ("held" | "transfer_started" | "transcript_ignored", _) | ("transcript", {"text": ""}):
-                self._waiting_since = None
             case "stale_audio_dropped", {"dropped_ms": dropped_ms}:
                 metrics.stale.labels(bot).inc(dropped_ms / 1000)
             case "echo_found", _ if not self._had_echo:
@@ -110,8 +103,3 @@ class _Reader:
         unheard = details["reason"] == "transcript" and stop_s < 2 * FRAME_S
         if details.get("heard_ms") and details["reason"] != "key" and not unheard:
             self._metrics.stop.labels(self._bot).observe(max(stop_s, 0))
-
-    def _answered(self) -> None:
-        if self._waiting_since is not None and self._reply_started_at > self._waiting_since:
-            self._metrics.response.labels(self._bot).observe(self._reply_started_at - self._waiting_since)
-            self._waiting_since = None
