@@ -154,3 +154,36 @@ async def test_a_slow_answer_after_the_old_turns_late_end_is_not_asked_for_twice
     await call.wait(2)
     assert peer.requests.empty()
     await call.reply(new, Speech(NEW, 0.5))
+
+
+def inputs(peer):
+    return [kind for message in peer.received for kind in message.get("realtimeInput", ())]
+
+
+async def test_the_request_to_greet_is_a_turn_of_text_alone(connect, peer):
+    call = await connect(backend={"speaks_first": True})
+    await call.reply(await peer.answer(), Speech(NEW, 0.5))
+    assert inputs(peer) == ["text"]
+
+
+async def test_keys_that_stop_the_model_make_an_activity_with_audio(connect, peer):
+    call = await connect()
+    await call.long_reply(await call.ask())
+    peer.received.clear()
+    call.line.key_pressed("#")
+    await peer.answer()
+    assert inputs(peer) == ["activityStart", "text", "audio", "activityEnd"]
+
+
+async def test_a_thinking_model_talks_on_while_its_tool_runs(connect, peer, service):
+    peer.talks_on = True
+    call = await connect(backend={"model": "gemini-3.8-live-extended-thinking"})
+    await (answer := await call.ask()).send(Speech(OLD, 1))
+    await answer.call("submit_booking", **FRIDAY)
+    await answer.send(Speech(OLD, 1))
+    await peer.content(turnComplete=True, interactionStatus="IN_PROGRESS")
+    assert (await answer.result())["status"] == "succeeded"
+    await (await peer.answer()).send(Speech(NEW, 1))
+    await until(lambda: call.seconds(NEW) > 0.9)
+    assert (booked(service), call.seconds(OLD)) == ([FRIDAY], pytest.approx(2, abs=0.1))
+    assert peer.requests.empty()

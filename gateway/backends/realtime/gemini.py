@@ -1,7 +1,8 @@
 """The Gemini Live protocol, with automatic activity detection off.
 
-Its replies have no ids, and there is no cancel or truncate. Whatever we send, text too, goes inside an activity: the
-start of one stops the model, and its end asks for a reply. (`clientContent` is refused by some models in mid-session.)
+Its replies have no ids, and there is no cancel or truncate: the start of an activity stops the model, and its end asks
+for a reply. An activity without audio costs the session, so text either joins one that has audio, or is a turn by itself.
+(`clientContent` is refused by some models in mid-session.)
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 from pydantic.alias_generators import to_camel
 
-from gateway.audio.sound import WIDEBAND_RATE, Audio, Samples, to_pcm16
+from gateway.audio.sound import WIDEBAND_RATE, Audio, Samples, silence, to_pcm16
 from gateway.backends.realtime import notes
 from gateway.backends.realtime.history import LONGEST_TEXT, VOID, Entry
 from gateway.backends.realtime.session import (
@@ -39,6 +40,7 @@ PATH = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateCo
 OUTPUT_RATE = 24000
 EMPTY_TURN_S = 2.5  # the end of a turn that had no content may be the previous turn's
 REMEMBERED_CALLS = 64
+LEAST_AUDIO = WIDEBAND_RATE // 10  # samples of silence, for an activity that only stopped the model
 TRANSCRIPT_PAUSE_S = 0.5  # without a new piece
 
 
@@ -90,6 +92,9 @@ class GeminiSession(Session):
         super().__init__(settings, web, config, events)
         self._transcript = TranscriptAssembler(events.turn_transcribed)
         self._active = self._in_turn = False  # between activityStart and activityEnd; within a turn's audio
+        self._has_audio = False  # in this activity
+        # From 3.8 on, such a model needs a thinking level, and talks on while its tools run.
+        self._thinks = "thinking" in settings.model and "gemini-2." not in settings.model
         self._untold: list[Entry] = []
         self._results: list[tuple[ToolCall, str]] = []
         self._open_calls: deque[ToolCall] = deque(maxlen=REMEMBERED_CALLS)
@@ -114,8 +119,7 @@ class GeminiSession(Session):
             self._in_turn = True
             self._transcript.turn_begins()
         self._begin_activity()
-        data = encode(to_pcm16(samples).astype("<i2").tobytes())
-        self._input(audio={"data": data, "mimeType": f"audio/pcm;rate={self.rate}"})
+        self._input_audio(samples)
 
     def end_turn(self, turn: Turn) -> None:
         self._in_turn = False
@@ -129,13 +133,14 @@ class GeminiSession(Session):
 
     def request_response(self, reply_id: str, *, tools: bool) -> None:
         awaited = [(call, text) for call, text in self._results if call in self._open_calls]
-        if self._active or not awaited or any(entry.call not in self._open_calls for entry in self._untold):
+        if self._untold and not (self._active or self._open_calls):
+            self._tell()
+        elif self._active or not awaited or any(entry.call not in self._open_calls for entry in self._untold):
             self._begin_activity()
         self._respond(awaited)
         self._untold, self._results = [], []
         if self._active:
-            self._active = False
-            self._input(activityEnd={})
+            self._end_activity()
         self._begin_reply(reply_id)
 
     def cancel_response(self, reply_id: str, heard_s: float, stale_s: float) -> bool:
@@ -152,12 +157,14 @@ class GeminiSession(Session):
     def _setup(self) -> Message:
         model, voice = self._settings.model, self._settings.voice
         speech = {"speechConfig": {"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice}}}} if voice else {}
+        thinking = {"thinkingConfig": {"thinkingLevel": "LOW"}} if self._thinks else {}  # the lowest that it takes
+        behavior = "NON_BLOCKING" if self._thinks else "BLOCKING"  # left to themselves, newer models do not wait
         terms = list(self._config.vocabulary)
         setup = {
             "model": model if "/" in model else f"models/{model}",
-            "generationConfig": {"responseModalities": ["AUDIO"], **speech},
+            "generationConfig": {"responseModalities": ["AUDIO"], **speech, **thinking},
             "systemInstruction": {"parts": [{"text": self._config.instructions}]},
-            "tools": [{"functionDeclarations": list(map(_declaration, self._config.tools))}],
+            "tools": [{"functionDeclarations": [_declaration(tool, behavior) for tool in self._config.tools]}],
             "realtimeInputConfig": {"automaticActivityDetection": {"disabled": True}},
             "inputAudioTranscription": {"customVocabulary": terms} if terms else {},
             "outputAudioTranscription": {},
@@ -169,10 +176,25 @@ class GeminiSession(Session):
     def _input(self, **body: object) -> None:
         self._send({"realtimeInput": body})
 
+    def _input_audio(self, samples: Samples) -> None:
+        if len(samples):
+            self._has_audio = True
+            data = encode(to_pcm16(samples).astype("<i2").tobytes())
+            self._input(audio={"data": data, "mimeType": f"audio/pcm;rate={self.rate}"})
+
     def _begin_activity(self) -> None:
         if not self._active:
-            self._active = True
+            self._active, self._has_audio = True, False
             self._input(activityStart={})
+        self._tell()
+
+    def _end_activity(self) -> None:
+        if not self._has_audio:
+            self._input_audio(silence(LEAST_AUDIO))
+        self._active = False
+        self._input(activityEnd={})
+
+    def _tell(self) -> None:
         if self._untold:
             self._input(text="\n".join(map(notes.in_band, self._untold)))
             self._untold = []
@@ -180,6 +202,8 @@ class GeminiSession(Session):
     def _respond(self, results: list[tuple[ToolCall, str]]) -> None:
         if results:
             responses = [{"id": call.id, "name": call.name, "response": _as_object(text)} for call, text in results]
+            if self._thinks:  # the end of an activity asks for the reply already
+                responses = [each | {"scheduling": "SILENT" if self._active else "WHEN_IDLE"} for each in responses]
             self._send({"toolResponse": {"functionResponses": responses}})
             self._forget_calls([call.id for call, _ in results])
 
@@ -249,7 +273,8 @@ class GeminiSession(Session):
             self._results = [(call, VOID) for call in calls] + self._results[-REMEMBERED_CALLS:]
         else:
             self._respond([(call, VOID) for call in calls])
-        self._stale = None  # nothing follows a call until it has its result
+        if not self._thinks:
+            self._stale = None  # nothing follows a call until it has its result
 
     @property
     def _is_stale(self) -> bool:
@@ -307,10 +332,9 @@ def _canonical(tree: Any) -> Any:
     }
 
 
-def _declaration(tool: Message) -> Message:
+def _declaration(tool: Message, behavior: str) -> Message:
     schema = {"parametersJsonSchema": tool["parameters"]} if tool["parameters"].get("properties") else {}
-    # Newer models would talk on without the result.
-    return {"name": tool["name"], "description": tool["description"], "behavior": "BLOCKING", **schema}
+    return {"name": tool["name"], "description": tool["description"], "behavior": behavior, **schema}
 
 
 def _tool_call(call: Message) -> ToolCall:

@@ -1,4 +1,8 @@
-"""A stand-in for Gemini Live. Every message, in both directions, has to pass the SDK's types, which know every key."""
+"""A stand-in for Gemini Live. Every message, in both directions, has to pass the SDK's types, which know every key.
+
+It also refuses what users of the service have reported: an activity without audio (googleapis/python-genai issue 1720),
+and for a thinking model, blocking tools or no thinking level (Pipecat 1.19, `gemini_live/llm.py`).
+"""
 
 import base64
 import itertools
@@ -43,9 +47,13 @@ class ModelTurn(Answer):
     async def call(self, name, **arguments):
         self.call_id, self._name = f"call_{next(_numbers)}", name
         self.peer.calls[self.call_id] = None
-        self.peer.awaited.add(self.call_id)
+        if not self.peer.thinks:
+            self.peer.awaited.add(self.call_id)
         self._told_before = len(self.peer.told())
         await self.peer.send(toolCall={"functionCalls": [{"id": self.call_id, "name": name, "args": arguments}]})
+        if self.peer.thinks and not self.peer.talks_on:
+            self.done = True
+            await self.peer.content(turnComplete=True, interactionStatus="IN_PROGRESS")
 
     async def result(self):
         """As a tool response or, for a call that was cancelled, as text."""
@@ -76,11 +84,16 @@ class GeminiLivePeer(SpeechModelPeer):
     rate = 16000
     has_reply_ids = False
     says_interrupted = True
+    talks_on = False  # after a call that does not block
 
     def __init__(self):
         super().__init__()
         self.handles, self.setups = [], []
         self.resumable = True
+
+    @property
+    def thinks(self):
+        return "extended-thinking" in self.setup["model"]
 
     async def send(self, **message):
         types.LiveServerMessage.model_validate_json(text := json.dumps(message))
@@ -120,10 +133,14 @@ class GeminiLivePeer(SpeechModelPeer):
             case {"realtimeInput": {"audio": {"data": data, "mimeType": "audio/pcm;rate=16000"}}}:
                 self.pcm += base64.b64decode(data, validate=True)
             case {"realtimeInput": {"text": _}}:
-                assert self.pcm is not None, "text outside an activity"
+                if self.pcm is None:  # a whole turn
+                    self._generate()
+            case {"realtimeInput": {"activityEnd": _}} if not self.pcm:
+                self.errors.append("an activity without audio")
+                await self.close(1007, "Precondition check failed.")
             case {"realtimeInput": {"activityEnd": _}}:
                 pcm, self.pcm = self.pcm, None
-                if len(pcm):
+                if any(pcm):
                     self.turns.append(np.frombuffer(pcm, "<i2").astype(np.float32) / 32768)
                     for piece in re.findall(r" ?\S{1,4}", self.transcripts.popleft()) if self.transcripts else ():
                         await self.content(inputTranscription={"text": piece})
@@ -133,7 +150,9 @@ class GeminiLivePeer(SpeechModelPeer):
                     assert self.calls[response["id"]] is None
                     self.calls[response["id"]] = response["response"]
                     self.awaited.discard(response["id"])
-                if self.pcm is None:
+                    assert ("scheduling" in response) == self.thinks
+                is_silent = all(response.get("scheduling") == "SILENT" for response in responses)
+                if not is_silent and (self.pcm is None or self.thinks):
                     self._generate()
             case _:
                 raise AssertionError(f"unexpected: {message}")
@@ -148,8 +167,19 @@ class GeminiLivePeer(SpeechModelPeer):
             await self.close(1008, f"{setup['model']} is not found for API version v1beta")
         elif setup["sessionResumption"].get("handle") not in (None, *self.handles):
             await self.close(1008, "BidiGenerateContent session not found")
+        elif objection := self._objection(setup):
+            await self.close(1007, objection)
         elif not self.mute:
             await self.send(setupComplete={})
+
+    def _objection(self, setup):
+        level = setup["generationConfig"].get("thinkingConfig", {}).get("thinkingLevel")
+        behaviors = {each.get("behavior") for each in setup["tools"][0]["functionDeclarations"]}
+        if not self.thinks:
+            return level and "Thinking level is not supported for this model."
+        if "BLOCKING" in behaviors:
+            return "BLOCKING function calls are not supported for this model."
+        return level in (None, "MINIMAL") and "Thinking level must be specified for this model."
 
     def _generate(self):
         self.latest = ModelTurn(self)
@@ -162,3 +192,10 @@ class GeminiWithoutInterrupted(GeminiLivePeer):
 
     async def start(self, **settings):
         return await super().start(type="gemini_live", **settings)
+
+
+class GeminiThinking(GeminiLivePeer):
+    name = "gemini_live_thinking"
+
+    async def start(self, **settings):
+        return await super().start(**{"type": "gemini_live", "model": "gemini-3.8-live-extended-thinking"} | settings)
