@@ -20,6 +20,7 @@ WALL_CLOCK = (
     "tests/console/test_console_api.py",
     "tests/console/test_console_page.py",
     "tests/hosted/test_hosted_calls.py",
+    "tests/isolation/",
     "tests/live/",
     "tests/operation/",
     "tests/realtime/test_realtime_faults.py::test_one_vendor_takes_over",

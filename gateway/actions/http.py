@@ -16,6 +16,8 @@ from yarl import URL
 from gateway import __version__
 from gateway.actions.outcome import Answer
 from gateway.actions.template import Message
+from gateway.link import ThrottlingConnector, read_piece
+from gateway.throttle import TimeShare
 
 LARGEST_ANSWER = 1 << 20
 
@@ -30,11 +32,11 @@ class NoAnswer(Exception):
         self.left = left
 
 
-class _Connector(aiohttp.TCPConnector):
+class _Connector(ThrottlingConnector):
     """A fresh connection, used once: a stale one would turn a request that never arrived into an unknown outcome."""
 
     def __init__(self, gate: Gate | None) -> None:
-        super().__init__(force_close=True)
+        super().__init__(TimeShare(), force_close=True)
         self.left = False
         self._gate = gate
 
@@ -68,7 +70,7 @@ async def exchange(message: Message, timeout_s: float, gate: Gate | None = None)
             ) as response,
         ):
             body = bytearray()
-            async for chunk in response.content.iter_any():
+            while chunk := await read_piece(response):
                 body += chunk
                 if len(body) > LARGEST_ANSWER:
                     raise NoAnswer("the answer is larger than 1 MiB", left=True)

@@ -38,8 +38,8 @@ class AudioOutput(Protocol):
     @property
     def queued_s(self) -> float: ...
 
-    def play(self, audio: Audio, reply_id: str | None = None) -> None:
-        """Queue audio, at any rate and as far ahead as the bot's `max_queued_s`."""
+    def play(self, audio: Audio, reply_id: str | None = None) -> bool:
+        """Queue audio, at any rate and as far ahead as the bot's `max_queued_s`. False if it went beyond that."""
 
     def announce(self, reply_id: str, *, interruptible: bool = True) -> None:
         """Optional: a reply is on its way. The caller can interrupt it from now until `finish` and its last sound."""

@@ -1,18 +1,23 @@
 """The `stream` backend: a bot behind a WebSocket that speaks Twilio Media Streams."""
 
+import asyncio
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVarTuple
 
-from gateway.audio.sound import Samples
+from gateway.audio.sound import FRAME_S, Samples
 from gateway.backends import twilio
 from gateway.backends.base import Backend, BackendError, CallInfo, Line
 from gateway.config.schema import StreamBackend
-from gateway.link import Closed, Link, LinkError, WebClient, retried
+from gateway.link import Closed, Link, LinkError, TooManyValues, WebClient, base64_pieces, retried
 from gateway.media.reply import Reply
+from gateway.timeline import LONGEST_TEXT
 
 REPORTED_BAD_MESSAGES = 5
 BUNDLE_TICKS = 3  # whose audio shares one system call, on every line
+MESSAGES_PER_TICK = 250  # to the bot; an interruption may return thousands of marks
+MOST_UNSENT = 25_000  # above all the marks that can wait for their audio, so only a flood gets there
 
 Details = TypeVarTuple("Details")
 
@@ -25,7 +30,7 @@ class Stream(Backend):
         self._link.send(self._to_bot.connected())
         self._started = self._has_spoken = self._has_left = False
         self._unsent_audio: list[Samples] = []
-        self._unsent: list[str] = []
+        self._unsent: deque[Callable[[], list[str]]] = deque()  # each writes its messages, which numbers them
         self._ticks = self._bad_messages = 0
 
     async def connect(self) -> None:
@@ -40,8 +45,14 @@ class Stream(Backend):
         try:
             while True:
                 try:
-                    self._obey(twilio.parse(await self._link.receive()), line)
-                except twilio.BadMessage as error:
+                    message = twilio.parse(await self._link.receive())
+                    if isinstance(message, twilio.Media):
+                        await self._play(message.media, line)
+                    else:
+                        self._obey(message, line)
+                        while len(self._unsent) > MOST_UNSENT:  # noqa: ASYNC110 - each tick sends some
+                            await asyncio.sleep(FRAME_S)
+                except (twilio.BadMessage, TooManyValues) as error:
                     self._bad_messages += 1
                     if self._bad_messages <= REPORTED_BAD_MESSAGES:
                         line.timeline.warn("bad_message", cause=str(error))
@@ -57,7 +68,9 @@ class Stream(Backend):
         try:
             if self._started or self._call.answered_by:
                 self._send(self._to_bot.stop)
+            while self._started and self._unsent:
                 self.flush()
+                await asyncio.sleep(0)
         finally:
             await self._link.close()
 
@@ -69,9 +82,11 @@ class Stream(Backend):
         if self._unsent or not self._ticks % BUNDLE_TICKS:
             self._start()
             self._queue_audio()
-            if self._unsent:
-                self._link.send(*self._unsent)
-                self._unsent.clear()
+            messages: list[str] = []
+            while self._unsent and len(messages) < MESSAGES_PER_TICK:
+                messages += self._unsent.popleft()()
+            if messages:
+                self._link.send(*messages)
 
     def interrupted(self, reply: Reply) -> None:
         self._has_left = False
@@ -98,27 +113,33 @@ class Stream(Backend):
             self._link.send(self._to_bot.start(self._settings.parameters))
 
     def _send(self, write: Callable[[*Details], str], *details: *Details) -> None:
-        """Messages are numbered as they are written, so the audio before this one is written first."""
+        """Behind the audio that came before it."""
         self._start()
         self._queue_audio()
-        self._unsent.append(write(*details))
+        self._unsent.append(lambda: [write(*details)])
 
     def _queue_audio(self) -> None:
         if self._unsent_audio:
-            self._unsent += self._to_bot.media(self._unsent_audio)
-            self._unsent_audio.clear()
+            self._unsent.append(partial(self._to_bot.media, self._unsent_audio))
+            self._unsent_audio = []
+
+    async def _play(self, media: twilio.MediaBody, line: Line) -> None:
+        for number, piece in enumerate(base64_pieces(media.payload)):
+            if number:
+                await self._link.pace(len(piece))
+            has_room = line.voice.play(twilio.decode_audio(piece), media.reply_id or None)
+            self._has_spoken = True
+            if not has_room:
+                break
 
     def _obey(self, message: twilio.FromBot, line: Line) -> None:
         match message:
-            case twilio.Media(media=media):
-                line.voice.play(media.audio(), media.reply_id or None)
-                self._has_spoken = True
             case twilio.Mark(mark=mark):
                 line.voice.mark(mark.name)
             case twilio.Clear():
                 line.voice.clear()
             case twilio.Transcript(transcript=transcript) if transcript.final:
-                line.transcript(transcript.text.strip())
+                line.transcript(transcript.text[:LONGEST_TEXT].strip())
             case twilio.Hangup():
                 self._has_left = True
                 line.hang_up()

@@ -1,10 +1,9 @@
 """Twilio Media Streams messages, from Twilio's side, with the gateway's additions."""
 
-import base64
 import itertools
 import json
 import secrets
-from binascii import b2a_base64
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -27,12 +26,6 @@ class MediaBody(Body):
     payload: str
     reply_id: str | None = Field(None, alias="replyId", max_length=200)
 
-    def audio(self) -> Audio:
-        try:
-            return Audio(PCMU.decode(base64.b64decode("".join(self.payload.split()), validate=True)), TELEPHONE_RATE)
-        except ValueError as error:
-            raise BadMessage("media.payload: not base64") from error
-
 
 class MarkBody(Body):
     name: str = Field(max_length=1000)
@@ -44,7 +37,7 @@ class TranscriptBody(Body):
 
 
 class TransferBody(Body):
-    to: str
+    to: str = Field(max_length=1000)
 
 
 class DtmfBody(Body):
@@ -92,8 +85,15 @@ def parse(data: str | bytes) -> FromBot:
     try:
         return _FROM_BOT.validate_json(data)
     except ValidationError as error:
-        first = error.errors()[0]
+        first = error.errors(include_input=False, include_context=False)[0]
         raise BadMessage(f"{'.'.join(map(str, first['loc'][1:])) or 'message'}: {first['msg']}") from None
+
+
+def decode_audio(payload: str) -> Audio:
+    try:
+        return Audio(PCMU.decode(a2b_base64(payload, strict_mode=True)), TELEPHONE_RATE)
+    except ValueError as error:
+        raise BadMessage("media.payload: not base64") from error
 
 
 class ToBot:

@@ -60,7 +60,8 @@ class Served:
 async def served(settings: Mapping[str, Any], folder: Path) -> AsyncIterator[Served]:
     """The configuration, the log and the data go to `folder`."""
     config, log = folder / "gateway.yaml", folder / LOG
-    ours = {"sip": ANYWHERE, "http": ANYWHERE, "data_dir": "data", "drain_s": 0, "log": {"format": "json"}}
+    listeners = {key: {**settings.get(key, {}), **ANYWHERE} for key in ("sip", "http")}
+    ours = {**listeners, "data_dir": "data", "drain_s": 0, "log": {"format": "json"}}
     config.write_text(json.dumps({**settings, **ours}), encoding="utf-8")
     command = (sys.executable, "-P", "-m", "gateway", "serve", "--config", config)
     with log.open("wb") as output:

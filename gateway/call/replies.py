@@ -59,7 +59,7 @@ class ReplyQueue:
         reply.announced, reply.complete, reply.interruptible = True, False, interruptible
         self.playout.enqueue(reply)
 
-    def play(self, audio: Audio, reply_id: str | None = None) -> None:
+    def play(self, audio: Audio, reply_id: str | None = None) -> bool:
         if reply_id is not None and reply_id not in self._by_id and not self.gate.is_dead(reply_id):
             self._reply(reply_id)
         if (
@@ -67,18 +67,19 @@ class ReplyQueue:
             or self._is_idling(audio, reply_id)
             or not self.gate.admits(reply_id, audio.seconds, self._clock())
         ):
-            return
+            return True
         reply = self._reply(reply_id)
         room_s = self._max_queued_s - self.queued_s if len(self.playout.replies) < MOST_REPLIES else 0
-        if audio.seconds > room_s:
+        if not (fits := audio.seconds <= room_s):
             if self._overflowed is not self.playout.current:
                 self._timeline.warn("queue_full", reply=reply_id, max_queued_s=self._max_queued_s)
             self._overflowed = self.playout.current
             if room_s < FRAME_S:
-                return
+                return False
             audio = Audio(audio.samples[: int(room_s * audio.rate)], audio.rate)
         reply.append(audio.at_rate(self._rate))
         self.playout.enqueue(reply)
+        return fits
 
     def worded(self, reply_id: str) -> None:
         if (reply := self._by_id.get(reply_id)) and reply.worded_at is None:

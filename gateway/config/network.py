@@ -155,6 +155,7 @@ class Media(Section):
 class Http(Section):
     listen: HostPort = Address("127.0.0.1", 8080)
     token: Token | None = Field(None, description="Requests must bear it. Needed beyond loopback.")
+    connections: int = Field(512, ge=1, description="Open at once. The longest idle one makes room for a new one.")
 
     @model_validator(mode="after")
     def _is_closed(self) -> Self:

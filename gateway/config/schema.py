@@ -1,10 +1,10 @@
 """Every setting and its default. The descriptions are the reference that users see."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, field_validator, model_validator
@@ -17,7 +17,7 @@ from gateway.config.hours import Hours
 from gateway.config.lexicon import Lexicon
 from gateway.config.llm import LlmDialog
 from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopback
-from gateway.config.numbers import Number, check_claims, closest
+from gateway.config.numbers import ClaimIndex, Number, check_claims, closest, index_claims
 from gateway.config.plugin import Plugin
 from gateway.config.realtime import GeminiLive, OpenAiRealtime, Realtime
 from gateway.config.section import Section
@@ -393,6 +393,7 @@ class Config(Section):
     )
     bots: Annotated[dict[Annotated[str, Field(min_length=1)], Bot], MayBeBlank] = Field(min_length=1)
     default_bot: str | None = Field(None, description="Answers what no other bot does; unset, such calls get 404.")
+    _claims: ClaimIndex
 
     @field_validator("bots")
     @classmethod
@@ -429,10 +430,17 @@ class Config(Section):
             raise ValueError(f"must be one of the bots: {', '.join(info.data['bots'])}")
         return name
 
+    def model_post_init(self, _: Any, /) -> None:
+        self._claims = index_claims({name: bot.numbers for name, bot in self.bots.items()})
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        copy.model_post_init(None)  # it may have other bots
+        return copy
+
     def bot_for(self, *numbers: str) -> str | None:
         """The name of the bot for the first of these that has one."""
-        claims = {name: bot.numbers for name, bot in self.bots.items()}
-        found = (number if number in self.bots else closest(claims, number) for number in numbers)
+        found = (number if number in self.bots else closest(self._claims, number) for number in numbers)
         return next(filter(None, found), self.default_bot)
 
     def warnings(self) -> Iterator[str]:

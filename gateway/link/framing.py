@@ -1,4 +1,4 @@
-"""A client's WebSocket data frames (RFC 6455, section 5.2).
+"""A client's WebSocket frames (RFC 6455, section 5.2).
 
 aiohttp sends a frame only from a task, with a system call for each. For fifty messages a second on every call, that
 costs a sixth of the gateway's time.
@@ -9,10 +9,14 @@ import struct
 
 import numpy as np
 
-_TEXT, _BINARY = 0x81, 0x82  # final frames
+_TEXT, _BINARY, PING, PONG = 0x81, 0x82, 0x89, 0x8A  # final frames
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = struct.Struct("!BB4s"), struct.Struct("!BBH4s"), struct.Struct("!BBQ4s")
 _BYTE = np.dtype("u1")
+
+
+def control_frame(kind: int, data: bytes) -> bytes:
+    return bytes([kind]) + framed((data,))[1:]
 
 
 def framed(messages: tuple[str | bytes, ...]) -> bytes:

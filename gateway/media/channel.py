@@ -52,7 +52,7 @@ class RtpChannel:
         for data, source, arrival in datagrams:
             if arrival >= self._not_before:
                 session.take(data, source, arrival, now, False)
-        if len(datagrams) < PACKETS_PER_TICK:
+        if self._not_before and not self._sockets.rtp.has_data:
             self._not_before = 0  # the backlog is gone, and the wall clock may yet step back
         if now >= self._poll_rtcp_at:
             self._exchange_reports(now)

@@ -14,7 +14,7 @@ from gateway.media.reply import Reply
 
 RAMP_S = 0.005  # long enough not to click
 DUCKED = amplitude(-12)
-MOST_MARKS = 10_000  # waiting in one reply
+MOST_MARKS = 20_000  # waiting in all replies, for one tick may have to return them
 
 
 class PlayoutListener(Protocol):
@@ -50,7 +50,8 @@ class Playout:
 
     def mark(self, name: str) -> None:
         """Tell the listener when all the audio that is queued now has been played or dropped."""
-        if self.replies and len((last := self.replies[-1]).marks) < MOST_MARKS:
+        if self.replies and sum(len(reply.marks) for reply in self.replies) < MOST_MARKS:
+            last = self.replies[-1]
             last.marks.append((last.length, name))
         else:
             self._listener.mark_reached(name)

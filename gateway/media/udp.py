@@ -10,6 +10,7 @@ from contextlib import suppress
 from gateway.net import Address
 
 LARGEST_DATAGRAM = 4096
+ORDINARY_DATAGRAM = 256  # room for 20 ms of audio with SRTP
 
 _SO_TIMESTAMP = {"linux": 29, "darwin": 0x400}.get(sys.platform)  # the socket module has no name for it
 _TIMEVAL = struct.Struct("li")
@@ -45,6 +46,7 @@ class UdpSocket:
         return bool(self._poll.poll(0))
 
     def read(self, most: int) -> list[Datagram]:
+        """At most so many. A large one counts as several, for its cost grows with its size."""
         datagrams: list[Datagram] = []
         while True:
             try:
@@ -55,7 +57,7 @@ class UdpSocket:
             if source != self._source:
                 self._source = Address(source[0].removeprefix(_MAPPED) if "." in source[0] else source[0], source[1])
             datagrams.append((data, self._source, seconds + microseconds / 1e6))
-            if not self._poll.poll(0) or len(datagrams) >= most:
+            if not self._poll.poll(0) or (most := most - 1 - len(data) // ORDINARY_DATAGRAM) <= 0:
                 break
         return datagrams
 

@@ -7,11 +7,11 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
-from gateway.records.journal import encode
 from gateway.records.store import RecordStore
 from gateway.server.attempts import OutboundAttempts
 from gateway.server.handoffs import Handoffs
-from gateway.server.http import failure
+from gateway.server.http import SHARE, failure, read_body
+from gateway.server.long_answer import long_json
 from gateway.server.outbound import OutboundRequest
 from gateway.server.refusal import Refused
 from gateway.server.reload import Reloader
@@ -50,8 +50,9 @@ class Api:
     async def _healthz(self, _: web.Request) -> web.Response:
         return _probe(self.board.admission.fault, "healthy")
 
-    async def _metrics(self, _: web.Request) -> web.Response:
-        return web.Response(body=await self.board.metrics.render(), headers={"Content-Type": PROMETHEUS_TEXT})
+    async def _metrics(self, request: web.Request) -> web.Response:
+        body = await self.board.metrics.render(request.app[SHARE])
+        return web.Response(body=body, headers={"Content-Type": PROMETHEUS_TEXT})
 
     async def _reload(self, _: web.Request) -> web.Response:
         try:
@@ -65,7 +66,7 @@ class Api:
             if not 0 < len(key) <= LONGEST_KEY:
                 return failure(400, f"Idempotency-Key must have 1 to {LONGEST_KEY} characters")
         try:
-            answer = await self.attempts.place(OutboundRequest.model_validate_json(await request.read()), key)
+            answer = await self.attempts.place(OutboundRequest.model_validate_json(await read_body(request)), key)
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, found['loc'])) or 'the body'}: {found['msg']}" for found in error.errors())
             return failure(400, "; ".join(problems))
@@ -78,16 +79,16 @@ class Api:
             found = await self.attempts.look_up(request.match_info["key"])
         except Refused as error:
             return failure(error.status, str(error), error.headers)
-        return web.json_response(body=encode(found)) if found else failure(404, "no call was placed with this key")
+        return await long_json(request, found) if found else failure(404, "no call was placed with this key")
 
     async def _record(self, request: web.Request) -> web.Response:
         if found := self.records.recent(request.match_info["id"]):
-            return web.json_response(body=encode(found))
+            return await long_json(request, found)
         return failure(404, "no call with this id has ended recently")
 
     async def _handoff(self, request: web.Request) -> web.Response:
         found = self._find_handoff(request)
-        return web.json_response(found) if found else failure(404, "no handoff with this id is kept")
+        return await long_json(request, found) if found else failure(404, "no handoff with this id is kept")
 
     async def _field(self, request: web.Request) -> web.Response:
         """A dialplan takes any body for the value, so that is one line, and empty if there is none."""

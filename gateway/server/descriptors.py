@@ -13,6 +13,7 @@ BESIDE_CALLS = 64  # listeners, the ledger, the workers' pipes
 LEAST_PER_CALL = 2  # RTP and RTCP
 MOST_PER_CALL = 4  # and a backend, and an action
 HEADROOM = 1024
+FEWEST_HTTP = 16  # connections, which BESIDE_CALLS has room for
 RESERVE = 16  # for the calls that are already running
 
 log = structlog.get_logger()
@@ -22,7 +23,7 @@ def raise_limit(config: Config) -> None:
     """As far as `max_calls` may need. Raises a GatewayError if that many calls cannot fit."""
     least, enough = (BESIDE_CALLS + each * config.max_calls for each in (LEAST_PER_CALL, MOST_PER_CALL))
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (least, enough, enough + HEADROOM + config.sip.limits.connections):
+    for wanted in (least, enough, enough + HEADROOM + config.sip.limits.connections + config.http.connections):
         allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         if soft != resource.RLIM_INFINITY and soft < allowed:
             with suppress(ValueError, OverflowError, OSError):  # macOS has a ceiling below its hard limit
@@ -37,6 +38,15 @@ def raise_limit(config: Config) -> None:
     if soft < least:
         raise GatewayError(cause)
     log.warning("doubtful_setting", cause=cause)
+
+
+def for_http(config: Config) -> int:
+    """`http.connections`, or under a low limit half of what `max_calls` calls leave."""
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return config.http.connections
+    spare = soft - BESIDE_CALLS - MOST_PER_CALL * config.max_calls
+    return min(config.http.connections, max(spare // 2, FEWEST_HTTP))
 
 
 def are_short() -> bool:

@@ -81,7 +81,8 @@ class Gateway:
             api = Api(board, self.reloader, self.records, self.handoffs, attempts)
             console = Console(board, self.records)
             routes = [*api.routes(), *console.routes()]
-            self.http_address = await stack.enter_async_context(serve_http(config.http, routes))
+            http = serve_http(config.http, routes, lambda: descriptors.for_http(self.config))
+            self.http_address = await stack.enter_async_context(http)
             stack.push_async_callback(attempts.close)
             await sip.open(self._sip_trace)
             stack.push_async_callback(sip.agent.close)

@@ -1,12 +1,14 @@
 """The HTTP listener, and who may use it."""
 
+import asyncio
 import hmac
 import logging
 import os
 import re
+import zlib
 from base64 import b64decode
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -15,10 +17,16 @@ from aiohttp.typedefs import Handler
 from gateway.config.network import Http, is_loopback
 from gateway.errors import GatewayError
 from gateway.net import Address
+from gateway.server.listener import HttpListener
+from gateway.server.refusal import Refused
+from gateway.throttle import TimeShare
 
 OPEN_PATHS = ("/healthz", "/readyz")
 PAGE_PATHS = re.compile(r"/|/console/page/[^/]+")  # the console's own files: it has to load to ask for the token
-LARGEST_BODY = 64 * 1024
+LARGEST_BODY = 64 * 1024  # also once it is unpacked
+BODY_S = 10
+IDLE_S = 75  # longer than a minute, at which many scrape and many proxies close their side
+SHARE = web.AppKey("share", TimeShare)  # a handler waits for it before each piece of a long answer
 
 _LOGGER = logging.getLogger("aiohttp.server.gateway")
 # The parser's errors quote the request, which may hold the token.
@@ -26,24 +34,55 @@ _LOGGER.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_
 
 
 @asynccontextmanager
-async def serve_http(settings: Http, routes: Iterable[web.RouteDef]) -> AsyncIterator[Address]:
+async def serve_http(
+    settings: Http, routes: Iterable[web.RouteDef], most_connections: Callable[[], int]
+) -> AsyncIterator[Address]:
+    share = TimeShare()
+
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        return await handler(request) if (refusal := _refusal(request, settings)) is None else refusal
+        await share.wait()
+        with listener.answering(request.transport):
+            return await handler(request) if (refusal := _refusal(request, settings)) is None else refusal
 
     app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
+    app[SHARE] = share
     app.add_routes(routes)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, logger=_LOGGER)
+    # Left to aiohttp, a body would be unpacked as it arrives, whoever sends it.
+    runner = web.AppRunner(
+        app, access_log=None, shutdown_timeout=1, logger=_LOGGER, auto_decompress=False, keepalive_timeout=IDLE_S
+    )
     await runner.setup()
-    try:
+    assert runner.server
+    listener = HttpListener(runner.server, share, most_connections)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(runner.cleanup)
         try:
-            await web.TCPSite(runner, *settings.listen).start()
+            address = await stack.enter_async_context(listener.listening(settings.listen))
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
             raise GatewayError(f"http.listen: cannot listen on {settings.listen}: {cause}") from error
-        yield Address(*runner.addresses[0][:2])
-    finally:
-        await runner.cleanup()
+        yield address
+
+
+async def read_body(request: web.Request) -> bytes:
+    """Raises Refused."""
+    if (encoding := request.headers.get("Content-Encoding", "identity").lower()) not in ("identity", "gzip", "deflate"):
+        raise Refused(415, "Content-Encoding must be gzip or deflate, or be left out")
+    try:
+        async with asyncio.timeout(BODY_S):
+            body = await request.read()
+    except TimeoutError:
+        raise Refused(408, f"the body did not arrive within {BODY_S} s") from None
+    if encoding == "identity":
+        return body
+    try:
+        body = zlib.decompressobj(wbits=32 + zlib.MAX_WBITS).decompress(body, LARGEST_BODY + 1)  # either header
+    except zlib.error:
+        raise Refused(400, f"the body is not {encoding}, as Content-Encoding says") from None
+    if len(body) > LARGEST_BODY:
+        raise Refused(413, f"the body unpacks to more than {LARGEST_BODY} bytes")
+    return body
 
 
 def failure(status: int, cause: str, headers: Iterable[tuple[str, str]] = ()) -> web.Response:

@@ -19,10 +19,12 @@ from gateway.sip.hop import Hop, default_port
 from gateway.sip.options import Listener, Options
 from gateway.sip.sockets import WILDCARDS, bind, family, local_host_towards, own_address, tls_context
 from gateway.sip.trace import Traced, mask
+from gateway.throttle import Budget, DatagramQueue, ThrottledConnection, TimeShare
 
 log = structlog.get_logger()
 
 ACCEPT_PAUSE_S = 0.1
+PIECE_BYTES = 2048  # of a stream: an INVITE, or hundreds of the shortest messages
 
 OnReached = Callable[[Hop | TransportError], None]
 
@@ -50,6 +52,9 @@ class TransportLayer:
         self._accepted: Counter[bool] = Counter()  # by whether the source is admitted; handshakes count too
         self._tasks: set[asyncio.Task[None]] = set()
         self._advertised_media: str | None = None
+        self._share = TimeShare()
+        # By whether the source is admitted, so that a stranger's flood does not push out the trunk's messages.
+        self._datagrams = {admitted: DatagramQueue(self._share, self.spawn) for admitted in (True, False)}
         self._closed = False
 
     async def start(self, listeners: Sequence[Listener], user: TransportUser) -> None:
@@ -161,6 +166,10 @@ class TransportLayer:
         except Exception:  # one message must not cost every call its socket
             log.exception("sip_receive_failed", source=str(source))
 
+    def receive_datagram(self, data: bytes, source: Hop) -> None:
+        admitted = self._user.standing(source.address.host) == "admitted"
+        self._datagrams[admitted].put(partial(self.receive, data, source), len(data))
+
     def opened(self, connection: Connection) -> None:
         self._connections[connection.hop] = connection
         if self._closed:
@@ -210,7 +219,9 @@ class TransportLayer:
                 self._client_context = await asyncio.to_thread(tls_context, self._options.tls, server=False)
             async with asyncio.timeout(self._limits.connect_s):
                 await asyncio.get_running_loop().create_connection(
-                    lambda: Connection(self, hop, self._limits),
+                    lambda: ThrottledConnection(
+                        Connection(self, hop, self._limits), self._share, PIECE_BYTES, Budget()
+                    ),
                     *hop.address,
                     ssl=self._client_context if hop.transport == "tls" else None,
                     server_hostname=(hop.name or hop.address.host) if hop.transport == "tls" else None,
@@ -223,7 +234,7 @@ class TransportLayer:
 
     async def _listen(self, sock: socket.socket, listener: Listener, context: ssl.SSLContext | None) -> None:
         while True:
-            await asyncio.sleep(0)  # accepting does not yield while connections are waiting
+            await self._share.wait()  # accepting does not yield while connections are waiting
             try:
                 accepted, address = await asyncio.get_running_loop().sock_accept(sock)
             except OSError as error:  # out of descriptors, most likely
@@ -244,9 +255,10 @@ class TransportLayer:
                 self.spawn(self._serve(accepted, hop, context, admitted))
 
     async def _serve(self, sock: socket.socket, hop: Hop, context: ssl.SSLContext | None, admitted: bool) -> None:
+        connection = Connection(self, hop, self._limits)
         try:
-            _, connection = await asyncio.get_running_loop().connect_accepted_socket(
-                lambda: Connection(self, hop, self._limits),
+            await asyncio.get_running_loop().connect_accepted_socket(
+                lambda: ThrottledConnection(connection, self._share, PIECE_BYTES, Budget() if admitted else None),
                 sock,
                 ssl=context,
                 ssl_handshake_timeout=self._limits.slow_sender_s if context else None,
@@ -280,7 +292,7 @@ class _Datagrams(asyncio.DatagramProtocol):
 
     def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
         if data.strip(b"\r\n\0 "):  # or it is a keep-alive
-            self._layer.receive(data, Hop("udp", Address(*addr[:2]), listener=self._address))
+            self._layer.receive_datagram(data, Hop("udp", Address(*addr[:2]), listener=self._address))
 
     def error_received(self, exc: Exception) -> None:
         log.warning("sip_socket_error", cause=str(exc))

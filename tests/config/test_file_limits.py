@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from itertools import combinations, product
@@ -12,7 +13,7 @@ import soundfile
 
 from gateway.bench.loading import load_suite
 from gateway.bench.trials import plan
-from gateway.config.numbers import check_claims, matches
+from gateway.config.numbers import check_claims
 from gateway.errors import GatewayError
 
 CAPPED = """
@@ -160,10 +161,14 @@ def test_a_clash_among_many_numbers_is_found():
 
 def test_a_clash_is_reported_exactly_when_some_number_would_tie():
     dice, numbers = random.Random(1), ["".join(digits) for digits in product("12*", repeat=3)]
+
+    def covered(pattern):
+        return {number for number in numbers if re.fullmatch(re.escape(pattern).replace("X", "[0-9]"), number)}
+
     for _ in range(300):
         claims = {name: ["".join(dice.choices("12*XX", k=3)) for _ in range(2)] for name in "abc"}
         rivals = (pair for ours, theirs in combinations(claims.values(), 2) for pair in product(ours, theirs))
-        if any(a.count("X") == b.count("X") and matches(a, n) and matches(b, n) for a, b in rivals for n in numbers):
+        if any(a.count("X") == b.count("X") and covered(a) & covered(b) for a, b in rivals):
             with pytest.raises(ValueError, match="both claim"):
                 check_claims(claims)
         else:

@@ -9,7 +9,7 @@ from gateway.backends.base import CallInfo
 from gateway.backends.stream import Stream
 from gateway.config.schema import StreamBackend
 from gateway.link import Link, LinkError, WebClient
-from gateway.link.socket import BACKLOG
+from gateway.link.socket import BACKLOG_BYTES
 from tests.conformance.handshake_server import handshake_server, refusal
 from tests.conformance.peers import SECRET
 
@@ -84,7 +84,7 @@ async def test_a_peer_that_stops_reading_fails_instead_of_growing_the_queue(web)
             for _ in range(100):
                 link.send(message)
             sent += 100
-            assert sent < 10 * BACKLOG
+            assert sent * len(message) < 10 * BACKLOG_BYTES
             await asyncio.sleep(0)
         with pytest.raises(LinkError, match="the bot has stopped reading"):
             await receiving

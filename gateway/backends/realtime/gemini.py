@@ -34,7 +34,7 @@ from gateway.bargein.stale import NEAR_LIMIT_S
 from gateway.bargein.turns import Turn
 from gateway.config.realtime import GeminiLive
 from gateway.dialog.llm.stream import ToolCall
-from gateway.link import WebClient
+from gateway.link import WebClient, base64_pieces
 
 PATH = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
 OUTPUT_RATE = 24000
@@ -211,7 +211,7 @@ class GeminiSession(Session):
         for call in [each for each in self._open_calls if each.id in ids]:
             self._open_calls.remove(call)
 
-    def _dispatch(self, message: Message) -> None:
+    async def _dispatch(self, message: Message) -> None:
         message = _canonical(message)
         self._ready |= "setupComplete" in message
         if (update := message.get("sessionResumptionUpdate")) and update.get("resumable") and update.get("newHandle"):
@@ -222,21 +222,24 @@ class GeminiSession(Session):
         if not self._ready:
             return
         if content := message.get("serverContent"):
-            self._content(content)
+            await self._content(content)
         if calls := message.get("toolCall", {}).get("functionCalls"):
             self._calls(list(map(_tool_call, calls)))
         if cancellation := message.get("toolCallCancellation"):
             self._forget_calls(ids := list(cancellation["ids"]))
             self._events.calls_cancelled(ids)
 
-    def _content(self, content: Message) -> None:
+    async def _content(self, content: Message) -> None:
         if heard := content.get("inputTranscription"):
             self._transcript.add(text_of(heard.get("text")), finished=bool(heard.get("finished")))
             if not self._active and heard.get("finished") is not False:  # many models never say that it is finished
                 self._stale = None
         for part in content.get("modelTurn", {}).get("parts", ()):
             if (blob := part.get("inlineData")) and blob.get("mimeType", "audio/pcm").startswith("audio/pcm"):
-                self._events.response_audio(self._stale_reply() or self._current_reply(), self._audio(blob))
+                for piece in base64_pieces(blob.get("data", "")):
+                    await self._link.pace(len(piece))
+                    reply = self._stale_reply() or self._current_reply()
+                    self._events.response_audio(reply, self._audio(piece, blob.get("mimeType", "")))
         if (said := content.get("outputTranscription")) and not (self._active or self._is_stale):
             if self._more_to_come:
                 self._current_reply()
@@ -254,11 +257,11 @@ class GeminiSession(Session):
             if not is_known:
                 self._end_reply()
 
-    def _audio(self, blob: Message) -> Audio:
-        named = re.search(r"rate=(\d+)", blob.get("mimeType", ""))
+    def _audio(self, piece: str, mime_type: str) -> Audio:
+        named = re.search(r"rate=(\d+)", mime_type)
         if not 8000 <= (rate := int(named[1]) if named else OUTPUT_RATE) <= 48000:
             raise ValueError(rate)
-        data = self._half_sample + decode(blob.get("data", ""))
+        data = self._half_sample + decode(piece)
         whole = len(data) // 2
         self._half_sample = data[2 * whole :]
         return Audio((np.frombuffer(data, "<i2", whole) / 32768).astype(np.float32), rate)

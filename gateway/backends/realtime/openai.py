@@ -24,7 +24,7 @@ from gateway.backends.realtime.session import (
 from gateway.bargein.turns import Turn
 from gateway.config.realtime import OpenAiRealtime
 from gateway.dialog.llm.stream import ToolCall
-from gateway.link import LinkError, WebClient
+from gateway.link import LinkError, WebClient, base64_pieces
 from gateway.speech.hints import openai_hints
 
 SHORTEST_COMMIT = TELEPHONE_RATE // 10
@@ -142,7 +142,7 @@ class OpenAiSession(Session):
             return {"model": model, "languages": [self._config.language], **hints}
         return {"model": model, "language": self._config.language, **hints}
 
-    def _dispatch(self, message: Message) -> None:
+    async def _dispatch(self, message: Message) -> None:
         match message["type"]:
             case "session.created":
                 self._created = True
@@ -168,9 +168,11 @@ class OpenAiSession(Session):
             case "response.output_item.done":
                 self._note_call(self._response(message["response_id"]), message["item"])
             case "response.output_audio.delta":
-                response, samples = self._response(message["response_id"]), PCMU.decode(decode(message["delta"]))
-                response.items[self._item(response, message["item_id"])] += len(samples)
-                self._events.response_audio(response.reply_id, Audio(samples, self.rate))
+                for piece in base64_pieces(message["delta"]):
+                    await self._link.pace(len(piece))
+                    response, samples = self._response(message["response_id"]), PCMU.decode(decode(piece))
+                    response.items[self._item(response, message["item_id"])] += len(samples)
+                    self._events.response_audio(response.reply_id, Audio(samples, self.rate))
             case "response.output_audio_transcript.delta" | "response.output_audio_transcript.done":
                 self._words(self._response(message["response_id"]), message)
             case "response.function_call_arguments.done":

@@ -115,7 +115,7 @@ class Session(ABC):
         try:
             if not isinstance(message := json.loads(data), dict):
                 raise TypeError
-            self._dispatch(message)
+            await self._dispatch(message)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             self._events.warn("bad_message", cause=f"a message from {self.vendor}: {type(error).__name__}")
 
@@ -151,7 +151,7 @@ class Session(ABC):
     def _setup(self) -> Message: ...
 
     @abstractmethod
-    def _dispatch(self, message: Message) -> None: ...
+    async def _dispatch(self, message: Message) -> None: ...
 
     def _login(self, key: str) -> str:
         return key

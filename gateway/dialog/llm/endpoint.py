@@ -15,6 +15,7 @@ from gateway.config import LlmDialog
 from gateway.config.values import public_url
 from gateway.dialog.llm.stream import Completion, ToolCall
 from gateway.errors import GatewayError
+from gateway.link import read_piece
 from gateway.link.login import Login
 
 log = structlog.get_logger()
@@ -70,7 +71,7 @@ class Endpoint:
             ):
                 await self._check(response)
                 while not completion.finish_reason and not completion.error:
-                    data, events = await response.content.readany(), completion.events
+                    data, events = await read_piece(response), completion.events
                     speak(completion.feed(data or b"\n\n"))  # the last event may lack its blank line
                     if not data:
                         break
@@ -115,5 +116,5 @@ async def _drain(response: aiohttp.ClientResponse, patience: asyncio.Timeout) ->
     patience.reschedule(None)
     with suppress(TimeoutError, aiohttp.ClientError):
         async with asyncio.timeout(0.1):
-            while await response.content.readany():
+            while await read_piece(response):
                 pass

@@ -1,6 +1,5 @@
 """Puts a reply together from the server-sent events of a chat completion. No I/O."""
 
-import re
 import secrets
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,7 +51,7 @@ class Completion:
         self.error: Any = None
         self._calls: list[ToolCall] = []
         self._by_index: dict[int | None, ToolCall] = {}
-        self._buffer = b""
+        self._buffer = bytearray()  # a line that has not ended
         self._data: list[bytes] = []
         self._bytes = self._characters = 0
 
@@ -66,12 +65,15 @@ class Completion:
         self._bytes += len(data)
         if self._bytes > LONGEST_STREAM:
             raise ValueError("too long")
-        *lines, self._buffer = re.split(rb"\r?\n", self._buffer + data)
+        *lines, rest = data.split(b"\n")
+        if lines:
+            lines[0], self._buffer = bytes(self._buffer) + lines[0], bytearray()
+        self._buffer += rest
         text = ""
         for line in lines:
             if line.startswith(b"data:"):
                 self._data.append(line[5:].strip())
-            elif not line:
+            elif line in (b"", b"\r"):
                 event, self._data = b"\n".join(self._data), []
                 text += self._event(event) if event and not self.finish_reason and not self.error else ""
         return text

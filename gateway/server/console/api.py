@@ -16,9 +16,11 @@ from gateway.server.console.site import local_host
 from gateway.server.console.timeline_view import timeline_view
 from gateway.server.console.views import describe_bot, describe_call, describe_record
 from gateway.server.console.websocket_fallback import LARGEST_MESSAGE, PROTOCOL, WebSocketFallback
-from gateway.server.http import subprotocols
+from gateway.server.http import SHARE, read_body, subprotocols
+from gateway.server.long_answer import long_json
 from gateway.server.refusal import Refused
 from gateway.server.switchboard import Switchboard
+from gateway.throttle import Pacer
 
 RECENT_CALLS = 30
 MOST_VIEWERS = 20
@@ -59,8 +61,9 @@ class ConsoleApi:
         stun = config.console.stun_server
         return web.json_response({"bots": bots, "ice_servers": [{"urls": f"stun:{stun}"}] if stun else []})
 
-    async def _calls(self, _: web.Request) -> web.Response:
+    async def _calls(self, request: web.Request) -> web.Response:
         recent = await self._records.latest(RECENT_CALLS)
+        await request.app[SHARE].wait()
         calls = sorted(self._board.calls, key=lambda call: -call.started_at)
         return web.json_response({"live": [*map(describe_call, calls)], "recent": [*map(describe_record, recent)]})
 
@@ -70,14 +73,15 @@ class ConsoleApi:
 
     async def _call(self, request: web.Request) -> web.Response:
         if call := self._live_call(request):
-            return web.json_response(live.snapshot(call))
+            return await long_json(request, live.snapshot(call))
         record = await self._record(request)
         view = {"call": describe_record(record), **timeline_view(record["timeline"]), "events": record["timeline"]}
         try:
             levels = await asyncio.to_thread((await self._recording(record)).levels)
         except Refused:
             levels = None
-        return web.json_response(view | {"events_left_out": record.get("events_left_out", 0), "levels": levels})
+        await request.app[SHARE].wait()
+        return await long_json(request, view | {"events_left_out": record.get("events_left_out", 0), "levels": levels})
 
     async def _tune(self, request: web.Request) -> web.Response:
         tuning = await _read(request, Tuning)
@@ -90,7 +94,9 @@ class ConsoleApi:
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         ours = self._browser_calls.find(request.match_info["id"])
-        socket = web.WebSocketResponse(protocols=[PROTOCOL], max_msg_size=LARGEST_MESSAGE, compress=False, timeout=1)
+        socket = web.WebSocketResponse(
+            protocols=[PROTOCOL], max_msg_size=LARGEST_MESSAGE, compress=False, autoping=False, timeout=1
+        )
         # In this order: aiohttp logs the subprotocols that it does not know, and one may hold the token.
         if PROTOCOL not in subprotocols(request) or not socket.can_prepare(request):
             raise Refused(400, f"this is a WebSocket with the subprotocol {PROTOCOL}")
@@ -98,7 +104,7 @@ class ConsoleApi:
             raise Refused(409, "the call is connected already")
         await socket.prepare(request)
         if ours.is_connecting:
-            await asyncio.wait([ours.carry(WebSocketFallback(socket, ours.route))])
+            await asyncio.wait([ours.carry(WebSocketFallback(socket, ours.route, Pacer(request.app[SHARE])))])
         await socket.close()
         return socket
 
@@ -138,6 +144,7 @@ class ConsoleApi:
     async def _record(self, request: web.Request) -> dict[str, Any]:
         if (record := await self._records.find(request.match_info["id"])) is None:
             raise Refused(404, "there is no record of this call")
+        await request.app[SHARE].wait()  # for the work on it
         return record
 
     async def _recording(self, record: dict[str, Any]) -> Recording:
@@ -148,7 +155,7 @@ class ConsoleApi:
 
 async def _read(request: web.Request, model: type[Body]) -> Body:
     try:
-        return model.model_validate_json(await request.read())
+        return model.model_validate_json(await read_body(request))
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, found['loc'])) or 'the body'}: {found['msg']}" for found in error.errors())
         raise Refused(400, "; ".join(problems)) from None

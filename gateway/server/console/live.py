@@ -14,6 +14,7 @@ from gateway.call.call import Call
 from gateway.server.console.site import HEADERS
 from gateway.server.console.timeline_view import timeline_view
 from gateway.server.console.views import describe_call
+from gateway.server.http import SHARE
 from gateway.timeline import Event
 
 UPDATE_S = 0.1
@@ -64,6 +65,7 @@ async def stream(request: web.Request, call: Call, goes_on: Callable[[], bool]) 
         try:
             await response.prepare(request)
             while True:
+                await request.app[SHARE].wait()
                 is_last = not goes_on()
                 async with asyncio.timeout(PATIENCE_S):
                     await response.write(viewer.update())

@@ -17,6 +17,7 @@ from gateway.audio.sound import to_pcm16
 from gateway.media.dtmf import DIGITS, PRESS, TelephoneEvent
 from gateway.media.route import Route
 from gateway.media.rtp import Packet
+from gateway.throttle import Pacer
 
 PROTOCOL = "pcm"
 LARGEST_MESSAGE = 4096
@@ -27,8 +28,10 @@ SSRC = 1
 class WebSocketFallback:
     name = "websocket"
 
-    def __init__(self, socket: web.WebSocketResponse, route: Route) -> None:
+    def __init__(self, socket: web.WebSocketResponse, route: Route, pacer: Pacer) -> None:
+        """`socket` must leave pings to this, for aiohttp would answer any number of them in one go."""
         self._socket, self._route, self._codec = socket, route, g711.CODECS[route.codec]
+        self._pacer = pacer
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue(UNSENT_PACKETS)
 
     async def run(self, on_connected: Callable[[], None], on_rtp: Callable[[bytes], None]) -> None:
@@ -46,6 +49,11 @@ class WebSocketFallback:
                     press, sequence = TelephoneEvent(DIGITS.index(message.data), True, PRESS), next(sequences)
                     # A press is known by its timestamp, and two may come between two frames.
                     on_rtp(Packet(keys_type, sequence, 2 * PRESS * sequence, SSRC, press.serialize()).serialize())
+                elif message.type is WSMsgType.PING:
+                    with suppress(ConnectionError):
+                        await self._socket.pong(message.data)
+                if self._pacer.count(0):  # none is large
+                    await self._pacer.pause()
         finally:
             sending.cancel()
 

@@ -13,7 +13,6 @@ from prometheus_client import (
     Info,
     ProcessCollector,
     disable_created_metrics,
-    generate_latest,
 )
 
 from gateway import __version__
@@ -23,8 +22,10 @@ from gateway.errors import GatewayError
 from gateway.media.load import Load
 from gateway.server.admission import Admission
 from gateway.server.metrics.calls import CallMetrics
+from gateway.server.metrics.exposition import in_pieces
 from gateway.server.refusal import Kind
 from gateway.sip import Registration
+from gateway.throttle import TimeShare
 
 LATENESS_BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.04, 0.1, 0.5, 2)
 LEDGER_S = 2
@@ -36,6 +37,7 @@ class Metrics:
     def __init__(self, admission: Admission, load: Load, ledger: Ledger) -> None:
         self._admission, self._ledger = admission, ledger
         self._registry = registry = CollectorRegistry()
+        self._rendering: asyncio.Task[bytes] | None = None
         self.calls = CallMetrics(registry)
 
         def gauge(name: str, meaning: str, *labels: str) -> Gauge:
@@ -74,14 +76,25 @@ class Metrics:
     def reloaded(self, *, succeeded: bool) -> None:
         self._reload_failed.set(not succeeded)
 
-    async def render(self) -> bytes:
+    async def render(self, share: TimeShare) -> bytes:
+        """Those who ask at the same time get the same text."""
+        if self._rendering is None or self._rendering.done():
+            self._rendering = asyncio.create_task(self._render(share))
+        return await asyncio.shield(self._rendering)
+
+    async def _render(self, share: TimeShare) -> bytes:
         try:
             async with asyncio.timeout(LEDGER_S):
                 self._flagged.set(await self._ledger.count_flagged())
         except (TimeoutError, GatewayError):
             self._flagged.set(math.nan)
+        await share.wait()
         active = collections.Counter(call.info.bot for call in self._admission.admitted)
         self._active.clear()
         for bot in {*self._bots, *active}:
             self._active.labels(bot).set(active[bot])
-        return generate_latest(self._registry)
+        pieces = []
+        for piece in in_pieces(self._registry):
+            pieces.append(piece)
+            await share.wait()
+        return b"".join(pieces)

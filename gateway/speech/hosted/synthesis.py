@@ -5,7 +5,7 @@ from functools import partial
 from gateway.audio import TELEPHONE_RATE, Audio
 from gateway.config.hosted import OpenAiTts
 from gateway.config.lexicon import entries_in
-from gateway.link import LinkError, WebClient, retried
+from gateway.link import LinkError, WebClient, read_piece, retried
 from gateway.speech.expressions import with_lexicon
 from gateway.speech.hosted.decoding import Decoder, Undecodable
 from gateway.speech.hosted.service import Service
@@ -67,7 +67,7 @@ class OpenAiSynthesizer:
         async with self._service.post(longest_s, json={**self._fields, "input": text}) as response:
             decoder = Decoder(settings.sample_rate, clause.rate, response.content_type)
             try:
-                async for chunk in response.content.iter_any():
+                while chunk := await read_piece(response):
                     clause.add(decoder.feed(chunk))
                     if clause.seconds > longest_s:
                         raise Undecodable(f"more than {longest_s:.0f} s of audio for {len(clause.text)} characters")

@@ -13,9 +13,10 @@ from pydantic import BaseModel, ValidationError
 from gateway.audio import TELEPHONE_RATE, Audio, silence, to_pcm16
 from gateway.config import Language
 from gateway.config.hosted import OpenAiAsr
-from gateway.link import LinkError, WebClient, retried
+from gateway.link import LinkError, WebClient, read_piece, retried
 from gateway.speech.hints import openai_hints
 from gateway.speech.hosted.service import Service, flattened
+from gateway.speech.hosted.span import MOST_CHARACTERS
 from gateway.speech.interface import Transcript
 from gateway.speech.wording import without_tags
 
@@ -44,7 +45,8 @@ class _Answer(BaseModel):
         known = [min(score, 0) for score in scores if score is not None and not math.isnan(score)]
         no_speech = min((segment.no_speech_prob or 0 for segment in segments), default=0)
         # Brackets hold a noise, such as "(coughs)", or else an area code.
-        text = " ".join(self.text.split()) if any(map(str.isdigit, self.text)) else without_tags(self.text)
+        text = self.text[:MOST_CHARACTERS]
+        text = " ".join(text.split()) if any(map(str.isdigit, text)) else without_tags(text)
         if not text or no_speech > NO_SPEECH:
             return Transcript("", 0, no_speech or 1)
         return Transcript(text, math.exp(fmean(known or [0])), no_speech)
@@ -73,7 +75,7 @@ class OpenAiRecognizer:
         form.add_field("file", wav, filename="speech.wav", content_type="audio/wav")
         name, body = self._service.name, bytearray()
         async with self._service.post(2 * self.settings.timeout_s + seconds, data=form) as response:
-            async for chunk in response.content.iter_any():
+            while chunk := await read_piece(response):
                 body += chunk
                 if len(body) > LARGEST_ANSWER:
                     raise LinkError(f"{name} sent an endless answer", passing=False)

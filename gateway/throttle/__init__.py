@@ -1,0 +1,7 @@
+"""Keeps what peers send from taking the media clock's time."""
+
+from gateway.throttle.budget import Budget, Pacer, TimeShare
+from gateway.throttle.connection import ThrottledConnection
+from gateway.throttle.datagrams import DatagramQueue
+
+__all__ = ["Budget", "DatagramQueue", "Pacer", "ThrottledConnection", "TimeShare"]
