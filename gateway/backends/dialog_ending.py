@@ -4,12 +4,15 @@ import asyncio
 from typing import Any
 
 from gateway.backends.base import Line
+from gateway.dialog.base import Handoff
 from gateway.dialog.caller_input import CallerInput
 
 
 class DialogEnding:
     def __init__(self, caller_input: CallerInput[Any]) -> None:
+        self.handoff = Handoff()
         self._input = caller_input
+        self._unreached = False
         self._outcome: str | None = None
         self._transferred: asyncio.Future[bool] | None = None
 
@@ -41,6 +44,13 @@ class DialogEnding:
             self._outcome = "transferred"
         if self._transferred and not self._transferred.done():
             self._transferred.set_result(failure is None)
+        else:
+            self._unreached = failure is not None
+
+    def take_unreached(self) -> bool:
+        """Whether the keys that come now are a 0 whose transfer has failed."""
+        unreached, self._unreached = self._unreached, False
+        return unreached
 
     def dialog_returned(self) -> None:
         self._outcome = self._outcome or "completed"

@@ -17,7 +17,7 @@ from gateway.bargein.phrases import phrases_for
 from gateway.bargein.turns import Turn
 from gateway.call.conversation import Conversation
 from gateway.call.ending import HandOver, HangUp
-from gateway.call.leg import Leg
+from gateway.call.leg import Leg, TransferFailed
 from gateway.call.outbound.conversation import OutboundConversation
 from gateway.call.pending import PendingCall
 from gateway.call.response_time import ResponseTimer
@@ -46,6 +46,7 @@ class Call:
         self.info, self.bot, self.rate, self.timeline = info, bot, leg.rate, pending.timeline
         self.started_at = time.time()
         self.taps: list[Tap] = []
+        self.transfers: list[dict[str, str]] = []  # each that was tried, for the record
         self.waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)  # received, for the engine to analyze
         self._pending, self._frame_size = pending, frame_size(leg.rate)
         self._silence = silent_frame(self._frame_size)
@@ -69,7 +70,7 @@ class Call:
             self._conversation = Conversation(*parts)
             self._opened.set()
         self._on_hold = False
-        self._handing_over: tuple[HandOver, asyncio.Task[None]] | None = None
+        self._handing_over: asyncio.Task[None] | None = None
         self._outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     async def run(self, first_tick: int, origin: float) -> str:
@@ -83,7 +84,7 @@ class Call:
             return await self._outcome
         finally:
             if self._handing_over:
-                self._handing_over[1].cancel()
+                self._handing_over.cancel()
             self._conversation.voice.call_ended()
             self._stop_backend()
 
@@ -96,10 +97,10 @@ class Call:
             self._serving.add_done_callback(lambda _: self._conversation.release())
 
     def end(self, reason: str) -> None:
-        if reason == "remote_bye" and self._handing_over:  # a PBX may hang up before it reports the success
-            self._handed_over(self._handing_over[0])
-        if not self._outcome.done():
-            self._outcome.set_result(reason)
+        if reason == "remote_bye" and self._handing_over:  # the leg tells whether a PBX has taken the call
+            self._handing_over.add_done_callback(lambda _: self._settle(reason))
+        else:
+            self._settle(reason)
 
     def set_sensitivity(self, sensitivity: float) -> None:
         """For this call only, from its next frame."""
@@ -153,6 +154,10 @@ class Call:
         self._log.error("call_crashed", exc_info=error)
         self.end("internal_error")
 
+    def _settle(self, outcome: str) -> None:
+        if not self._outcome.done():
+            self._outcome.set_result(outcome)
+
     def _follow_presence(self) -> None:
         if self._leg.on_hold != self._on_hold:
             self._on_hold = self._leg.on_hold
@@ -167,7 +172,7 @@ class Call:
             case HangUp(outcome):
                 self.end(outcome)
             case HandOver() as hand_over:
-                self._handing_over = hand_over, asyncio.create_task(self._hand_over(hand_over))
+                self._handing_over = asyncio.create_task(self._hand_over(hand_over))
 
     async def _serve(self) -> None:
         structlog.contextvars.bind_contextvars(call_id=self.info.id)
@@ -184,22 +189,40 @@ class Call:
 
     async def _hand_over(self, hand_over: HandOver) -> None:
         self.timeline.add("transfer_started", to=hand_over.to, cause=hand_over.cause)
-        about = {"call_id": self.info.id, "bot": self.info.bot, "caller": self.info.caller, "cause": hand_over.cause}
-        said = transcript(self.timeline.spoken)
-        summary = {**about, "fields": {}, **plain(self._backend.so_far()), "transcript": said}
+        handoff = self._handoff(hand_over.cause)
+        attempt = {
+            "to": hand_over.to,
+            "mode": self.bot.transfer.mode,
+            "reason": handoff["reason"],
+            "outcome": "abandoned",
+        }
+        self.transfers.append(attempt)
         try:
-            await self._leg.transfer(hand_over.to, self.bot.transfer.timeout_s, summary)
+            attempt["outcome"] = await self._leg.transfer(hand_over.to, handoff)
         except GatewayError as error:
+            attempt["outcome"] = error.outcome if isinstance(error, TransferFailed) else "failed"
             self._handing_over = None
-            if not self._outcome.done():
+            if attempt["outcome"] != "abandoned" and not self._outcome.done():
+                if hand_over.cause == "key_0":  # the backend has not asked for it, but is to tell the caller
+                    self._backend.transfer_ended(hand_over.to, str(error))
                 self._conversation.ending.hand_over_failed(hand_over, str(error))
         else:
-            self._handed_over(hand_over)
+            if not self._outcome.done():
+                self._backend.transfer_ended(hand_over.to, None)
+                self._outcome.set_result("transferred")
 
-    def _handed_over(self, hand_over: HandOver) -> None:
-        if not self._outcome.done():
-            self._backend.transfer_ended(hand_over.to, None)
-            self._outcome.set_result("transferred")
+    def _handoff(self, cause: str) -> dict[str, Any]:
+        known = plain(self._backend.so_far())
+        reason = known.pop("reason", None)
+        return {
+            "call_id": self.info.id,
+            "bot": self.info.bot,
+            "caller": self.info.caller,
+            "cause": cause,
+            "reason": reason if reason and cause == "bot" else cause,
+            **{"task": None, "fields": {}, "lookups": {}} | known,
+            "transcript": transcript(self.timeline.spoken),
+        }
 
     def _ask_words(self, transcriber: Transcriber, turn: Turn) -> None:
         self._words = transcriber.words_for_verdict(turn, phrases_for(self.bot.language, self.bot.barge_in))

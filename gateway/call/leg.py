@@ -1,9 +1,20 @@
 """The connection to the caller, whatever carries it and whoever dialled."""
 
 from collections import deque
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from gateway.audio.sound import Frame, Samples
+from gateway.errors import GatewayError
+
+# A person accepted it; the peer reported ringing and an answer; the peer took the call, and nothing more is known.
+TransferOutcome = Literal["accepted", "answered", "unconfirmed"]
+TransferFailure = Literal["declined", "busy", "no_answer", "abandoned", "failed"]
+
+
+class TransferFailed(GatewayError):
+    def __init__(self, cause: str, outcome: TransferFailure) -> None:
+        super().__init__(cause)
+        self.outcome = outcome
 
 
 class Leg(Protocol):
@@ -26,5 +37,8 @@ class Leg(Protocol):
 
     def send_digits(self, keys: str) -> None: ...
 
-    async def transfer(self, to: str, timeout_s: float, summary: dict[str, Any]) -> None:
-        """Raises a `GatewayError` if the call is still ours. `summary` is for whoever takes it."""
+    async def transfer(self, to: str, summary: dict[str, Any]) -> TransferOutcome:
+        """Raises a `GatewayError` unless the call has been taken. `summary` is for whoever takes it.
+
+        It ends at once if the peer hangs up.
+        """

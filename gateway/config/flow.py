@@ -344,6 +344,27 @@ class FlowDialog(Section):
                 )
 
 
+def check_handoff(transfer: Transfer, flows: Collection[FlowDialog], *, has_other_fields: bool) -> None:
+    """Raises ValueError unless the names in `transfer.lookups` and `transfer.briefing` mean something."""
+    tasks = [task for flow in flows for task in flow.tasks.values()]
+    lookups = [name for flow in flows for name in flow.lookups] + [name for task in tasks for name in task.lookups]
+    for path in transfer.lookups:
+        if not PLACEHOLDER.fullmatch(f"{{{path}}}"):
+            raise ValueError("transfer.lookups: each must look like `customer` or `customer.name`, without braces")
+        _require(path.partition(".")[0], lookups, "transfer.lookups names", "look-up")
+    known = ["caller", "task", "reason", *(name for task in tasks for name in task.fields)]
+    for sentence in transfer.briefing:
+        try:
+            _template(sentence)
+        except ValueError as error:
+            raise ValueError(f"transfer.briefing {error}") from None
+        for path in paths(sentence):
+            if (root := path.partition(".")[0]) not in lookups:
+                _require(root, [root] if has_other_fields else known, "transfer.briefing uses", "value")
+            elif not any(f"{path}.".startswith(f"{chosen}.") for chosen in transfer.lookups):
+                raise ValueError(f"transfer.briefing uses `{path}`, which is not in transfer.lookups")
+
+
 def _line_paths(lines: Iterable[Line] | None) -> list[str]:
     return [path for line in lines or () for path in line.paths]
 

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, fiel
 
 from gateway.config.actions import ActionSettings, Query, Webhook
 from gateway.config.country import Country, country_of
-from gateway.config.flow import FlowDialog
+from gateway.config.flow import FlowDialog, check_handoff
 from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
 from gateway.config.hours import Hours
 from gateway.config.lexicon import Lexicon
@@ -267,6 +267,16 @@ class Bot(Section):
                         raise ValueError(f"{key}.dialog.{error}") from None
         return self
 
+    @model_validator(mode="after")
+    def _handoff_fits_flows(self) -> Self:
+        check_handoff(self.transfer, self.flows, has_other_fields=len(self.flows) < len(self.backends))
+        return self
+
+    @property
+    def flows(self) -> list[FlowDialog]:
+        pipelines = (backend for backend in self.backends.values() if isinstance(backend, PipelineBackend))
+        return [backend.dialog for backend in pipelines if isinstance(backend.dialog, FlowDialog)]
+
     @property
     def backends(self) -> dict[str, Backend]:
         """By their keys, in the order in which they are tried."""
@@ -299,9 +309,8 @@ class Bot(Section):
         if not isinstance(self.asr, TakesHints):
             return ()
         terms = list(self.asr.vocabulary)
-        for backend in self.backends.values() if self.asr.flow_options else ():
-            if isinstance(backend, PipelineBackend) and isinstance(backend.dialog, FlowDialog):
-                terms += usable_terms(backend.dialog.option_words)
+        for flow in self.flows if self.asr.flow_options else ():
+            terms += usable_terms(flow.option_words)
         return tuple(dict.fromkeys(terms))[:MOST_TERMS]
 
     @property

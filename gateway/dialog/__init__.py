@@ -2,7 +2,7 @@
 
 from gateway.actions.interface import Action, Actions, QueryFailed, Status
 from gateway.bargein.expectation import Expect
-from gateway.dialog.base import Dialog, DialogCall, Said, Utterance
+from gateway.dialog.base import Dialog, DialogCall, Handoff, Said, Utterance
 from gateway.dialog.text import TextCall
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Dialog",
     "DialogCall",
     "Expect",
+    "Handoff",
     "QueryFailed",
     "Said",
     "Status",

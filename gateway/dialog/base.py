@@ -23,6 +23,7 @@ class Utterance:
     confidence: float = 1  # 0 to 1; from Whisper, less than about 0.2 is a guess
     keys: bool = False  # `text` was pressed, not spoken: 0-9, * and A-D, up to a # or a pause
     earlier: str = field(default="", compare=False)  # what the caller had said of this turn, if they only paused
+    unreached: bool = field(default=False, compare=False)  # this key 0 has rung the bot's fallback in vain
 
     @property
     def continues(self) -> bool:
@@ -33,6 +34,13 @@ class Utterance:
     def whole(self) -> str:
         """The turn from its beginning."""
         return join_halves(self.earlier, self.text)
+
+
+@dataclass
+class Handoff:
+    task: str | None = None  # what the call is about, in a few words
+    reason: str | None = None  # for the dialog's next transfer, such as "request" or "not_understood"
+    lookups: dict[str, Any] = field(default_factory=dict)  # JSON values
 
 
 class DialogCall(Protocol):
@@ -70,6 +78,10 @@ class DialogCall(Protocol):
     @property
     def fields(self) -> dict[str, Any]:
         """JSON values for the call's record and webhook; the dialog writes here."""
+
+    @property
+    def handoff(self) -> Handoff:
+        """For whoever takes the call over, besides `fields`; the dialog writes here."""
 
     async def say(self, text: str | AsyncIterable[str], *, interruptible: bool = True) -> Said:
         """Returns when it has been played or interrupted; then an iterable is closed.

@@ -12,7 +12,9 @@ class Parrot:
         unanswered = ""  # a caller who only paused for breath gets both halves back
         while True:
             words = await call.listen()
-            if words and words.keys and words.text:
+            if words and words.unreached:
+                await call.say(phrases.transfer_failed)
+            elif words and words.keys and words.text:
                 keys = " ".join(words.text).replace("*", phrases.star)  # one by one, not as a number
                 await call.say(phrases.you_pressed.format(keys=keys))
             elif words:

@@ -24,6 +24,7 @@ class Phrases(NamedTuple):
     unknown: str
     transferring: str
     transfer_failed: str
+    offer_call: str
 
 
 PHRASES: dict[Language, Phrases] = {
@@ -46,6 +47,7 @@ PHRASES: dict[Language, Phrases] = {
         unknown="I can't tell whether that went through. Someone will check it.",
         transferring="One moment, I'll put you through.",
         transfer_failed="Sorry, I couldn't reach anyone. How else can I help?",
+        offer_call="To take the call, press one. To decline, press two.",
     ),
     "de": Phrases(
         apology="Entschuldigung, bei uns ist ein Fehler aufgetreten. Bitte rufen Sie später noch einmal an.",
@@ -66,6 +68,7 @@ PHRASES: dict[Language, Phrases] = {
         unknown="Ich kann nicht sagen, ob das geklappt hat. Jemand wird es prüfen.",
         transferring="Einen Moment, ich verbinde Sie.",
         transfer_failed="Leider habe ich niemanden erreicht. Wie kann ich sonst helfen?",
+        offer_call="Zum Annehmen drücken Sie die Eins, zum Ablehnen die Zwei.",
     ),
     "zh": Phrases(
         apology="抱歉，系统出现故障，请稍后再拨。",
@@ -86,5 +89,6 @@ PHRASES: dict[Language, Phrases] = {
         unknown="目前无法确认是否办理成功，我们会安排专人核实。",
         transferring="请稍等，正在为您转接。",
         transfer_failed="抱歉，暂时无法接通。还有什么可以帮您？",
+        offer_call="接听请按一，拒绝请按二。",
     ),
 }

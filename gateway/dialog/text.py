@@ -20,7 +20,7 @@ from gateway.bargein.expectation import Expect
 from gateway.bargein.torn import TornTurns
 from gateway.config.schema import Language
 from gateway.config.transfer import DESK_CLOSED, Transfer
-from gateway.dialog.base import Dialog, Said, Utterance
+from gateway.dialog.base import Dialog, Handoff, Said, Utterance
 from gateway.dialog.caller_input import CallerInput, DialogActions, HeldActions
 from gateway.errors import GatewayError
 
@@ -60,6 +60,7 @@ class TextCall:
         self.answered_by: str | None = None
         self.greeting: Said | None = None
         self.fields: dict[str, Any] = {}
+        self.handoff = Handoff()
         self._input: CallerInput[Utterance] = CallerInput(actions, limit=None, may_be_held=False)
         self._changes = self._input.changes
         self.actions: Actions = _WatchedActions(actions, self._input, self._wait_for)
@@ -164,9 +165,10 @@ class TextCall:
         """As on a phone, a # ends an entry, and a lone 0 may go to the bot's fallback."""
         fallback = self._transfer.fallback if self._transfer.falls_back_on("key_0") else None
         for entry in re.findall(r"[^#]*#|[^#]+", keys):
+            tried = len(self.transfers)
             if entry == "0" and fallback and self.outcome is None and self._ring(fallback):
                 await self.leave()
-            self._utter(Utterance(entry.removesuffix("#"), keys=True))
+            self._utter(Utterance(entry.removesuffix("#"), keys=True, unreached=len(self.transfers) > tried))
         return await self.reply()
 
     async def mumble(self) -> str:

@@ -4,7 +4,9 @@ import asyncio
 import time
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import Any
 
+import numpy as np
 import structlog
 
 from gateway.actions import Ledger
@@ -19,14 +21,17 @@ from gateway.backends.transcriber import transcriber_for
 from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
 from gateway.config.schema import Bot, LocalAsr, PiperTts, Prompt
+from gateway.dialog.briefing import briefing
 from gateway.dialog.phrases import PHRASES
 from gateway.dsp.silero import load_model
+from gateway.errors import GatewayError
 from gateway.link import LinkError, WebClient
 from gateway.speech import LocalSpeech, Recognizer, SpeechError, Synthesizer
 from gateway.speech.engines import recognizer_for, synthesizer_for
 from gateway.timeline import Timeline
 
 RENDER_AGAIN_S = 60  # between tries, while a local voice stands in
+BRIEFING_S = 5  # to synthesise one
 
 log = structlog.get_logger()
 
@@ -40,6 +45,7 @@ class ReadyBot:
         self._apology = settings.apology or Prompt(text=phrases.apology)
         self._hand_over = Prompt(text=phrases.hand_over) if hands_over else None
         self._takeover = (settings.takeover or Prompt(text=phrases.takeover)) if settings.fallback_backend else None
+        self._offer = Prompt(text=phrases.offer_call) if settings.transfer.mode == "attended" else None
         self._prompts: dict[int, Prompts] = {}
         self._notices: dict[int, Audio] = {}
         self._render_again_at: float | None = None
@@ -62,7 +68,7 @@ class ReadyBot:
     def synthesizes(self) -> bool:
         prompts = (self.settings.greeting, self._apology, self._takeover, self.settings.voicemail.message)
         has_dialog = any(factory.has_dialog for factory in self.factories.values())
-        return has_dialog or any(prompt and not prompt.audio for prompt in prompts)
+        return has_dialog or self._offer is not None or any(prompt and not prompt.audio for prompt in prompts)
 
     @cached_property
     def recognizer(self) -> Recognizer:
@@ -101,6 +107,17 @@ class ReadyBot:
         transcriber = CurrentTranscriber(both) if first.transcriber else None
         return PendingCall(info, self.settings, self._prompts, Candidate(first.kind, both, transcriber), timeline)
 
+    async def brief(self, handoff: dict[str, Any]) -> Audio:
+        """For an attended transfer. A voice that fails costs the details, but not the question."""
+        try:
+            async with asyncio.timeout(BRIEFING_S):
+                text = briefing(self.settings, handoff)
+                details = [(await self.synthesizer.synthesize(text, TELEPHONE_RATE)).samples] if text else []
+        except (GatewayError, TimeoutError) as error:
+            log.warning("briefing_failed", call_id=handoff["call_id"], cause=str(error) or "the voice took too long")
+            details = []
+        return Audio(np.concatenate([*details, self._offer_audio.samples]), TELEPHONE_RATE)
+
     def candidate(self, key: str, info: CallInfo, actions: CallActions) -> Candidate:
         """One call's backend, by its key in `Bot.backends`."""
         transcriber = transcriber_for(self.recognizer) if self._recognizes(key) else None
@@ -133,6 +150,8 @@ class ReadyBot:
             )
             if self._takeover:
                 self._notices[rate] = await render(self._takeover)
+        if self._offer:
+            self._offer_audio = await self._render(stand_in, TELEPHONE_RATE, self._offer)
 
     async def _render(self, stand_in: Synthesizer | None, rate: int, prompt: Prompt) -> Audio:
         text = prompt.text or ""

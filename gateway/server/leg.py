@@ -1,28 +1,27 @@
 """A SIP session and its RTP, as the one connection that a call sees."""
 
 import asyncio
-from dataclasses import replace
 from typing import Any
 
 import structlog
 
-from gateway.audio.sound import FRAME_S
-from gateway.config.network import Trunk
+from gateway.audio.sound import FRAME_S, Samples
+from gateway.call.leg import TransferOutcome
 from gateway.media.channel import RtpChannel
 from gateway.media.dtmf import CannotSendDigits
-from gateway.server.handoffs import HANDOFF_HEADER, Handoffs
+from gateway.server.consultation import ringback
 from gateway.server.rtp import follow
-from gateway.server.transfer import refer_target
+from gateway.server.transfer import Transferor
 from gateway.sip import Session
 
 log = structlog.get_logger()
 
 
 class SipLeg:
-    def __init__(self, session: Session, channel: RtpChannel, handoffs: Handoffs, trunk: Trunk | None) -> None:
-        self.rate, self.receive, self.send = channel.rate, channel.receive, channel.send
-        self._session, self._channel, self._handoffs = session, channel, handoffs
-        self._trunk = trunk
+    def __init__(self, session: Session, channel: RtpChannel, transferor: Transferor) -> None:
+        self.rate, self.receive = channel.rate, channel.receive
+        self._session, self._channel, self._transferor = session, channel, transferor
+        self._waited = 0  # samples of ringback
         self.keys = channel.keys
         self.on_hold = self._transferring = False
         session.on_dtmf = channel.key_signalled
@@ -32,20 +31,25 @@ class SipLeg:
     def sending_digits(self) -> bool:
         return self._channel.sending_digits
 
+    def send(self, position: int, samples: Samples) -> None:
+        if self._transferring:
+            if self._transferor.caller_waits:
+                samples = ringback(self._waited, self.rate)
+                self._waited += len(samples)
+            if self._transferor.consultation:
+                self._transferor.consultation.tick(position / self.rate)
+        self._channel.send(position, samples)
+
     def send_digits(self, keys: str) -> None:
         try:
             self._channel.send_digits(keys)
         except CannotSendDigits as error:
             log.warning("keys_not_sent", call_id=self._session.call_id, cause=str(error))
 
-    async def transfer(self, to: str, timeout_s: float, summary: dict[str, Any]) -> None:
-        target = refer_target(to, self._session.dialog.remote_target, self._trunk)
-        handoff = self._handoffs.store(self._session.call_id, summary)
-        if target.scheme != "tel":  # which has no headers
-            target = replace(target, headers=f"{HANDOFF_HEADER}={handoff}")
-        self._transferring = True
+    async def transfer(self, to: str, summary: dict[str, Any]) -> TransferOutcome:
+        self._transferring, self._waited = True, 0
         try:
-            await self._session.refer(target, [(HANDOFF_HEADER, handoff)], timeout_s)
+            return await self._transferor.transfer(to, summary)
         finally:
             self._transferring = False
 

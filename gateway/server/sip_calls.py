@@ -22,6 +22,7 @@ from gateway.server.outbound import OutboundRequest, resolve, ring
 from gateway.server.refusal import RETRY_AFTER, Refused
 from gateway.server.signalling import media_host, open_agent
 from gateway.server.switchboard import Switchboard
+from gateway.server.transfer import TransferLines, Transferor
 from gateway.sip import CallFailed, Invitation, NotAcceptable, Registration, Session, Traced, Uri
 
 SILENT_WAIT_S = 0.15  # a backend that is this quick needs no ring tone
@@ -147,7 +148,9 @@ class SipCalls:
             rate = SAMPLE_RATES[session.media.codec] if session.media else TELEPHONE_RATE
             channel = RtpChannel(line, rate if rate in pending.prompts else TELEPHONE_RATE)
             held.callback(channel.close)
-            leg = SipLeg(session, channel, self._handoffs, self._board.config.trunk)
+            lines = TransferLines(self.agent, self._ports, self._board.config.trunk, self._handoffs)
+            brief = self._board.admission.admitted[pending].brief
+            leg = SipLeg(session, channel, Transferor(lines, session, pending.info, pending.bot.transfer, brief))
             call = Call(pending, leg)
             session.ended.add_done_callback(lambda ended: call.end(ended.result()))
             if timeout_s := self._board.config.media.timeout_s:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
+from urllib.parse import quote
 
 from gateway.net import Address
 from gateway.sip.errors import ParseError
@@ -77,6 +78,12 @@ class Dialog:
             return False
         self.remote_sequence = request.cseq.number
         return True
+
+    @property
+    def replacing_uri(self) -> Uri:
+        """Whoever calls it takes our place in this dialog (RFC 3891). The tags are named as the peer sees them."""
+        replaces = f"{self.id.call_id};to-tag={self.id.remote_tag};from-tag={self.id.local_tag}"
+        return replace(self.remote_target, headers=f"Replaces={quote(replaces, safe='')}")
 
     def refresh_target(self, message: Message) -> None:
         self.remote_target = _contact(message) or self.remote_target

@@ -78,20 +78,30 @@ class Session:
             self._bye_headers = fields
             self._finish("local_bye")
 
-    async def refer(self, target: Uri | str, headers: Fields = (), timeout_s: float = 30) -> None:
+    async def refer(
+        self,
+        target: Uri | str,
+        headers: Fields = (),
+        timeout_s: float = 30,
+        *,
+        on_report: Callable[[int], None] = lambda status: None,
+    ) -> None:
         """Ask the peer to transfer its party to `target`: a URI, or an extension at the peer, such as "200".
 
         Returns once the peer reports an answer; then call `hang_up`. Raises CallFailed, and the call goes on unless
         its `reason` is "ended": the peer hung up without a report, as some do once they have accepted a transfer.
         A time-out ends only our wait, for a REFER cannot be taken back. `headers` go on the REFER. Raises ValueError
         for a header that is unsafe to send, and ParseError for such a target.
+
+        `on_report` gets 100 when the peer accepts the REFER, and then each status that it reports. For an attended
+        transfer, `target` is the `dialog.replacing_uri` of the other call.
         """
         uri, fields = self._refer_target(target), extra_fields(headers)
         if self._over:
             raise CallFailed(f"transfer to {uri} failed: the call has ended", reason="ended")
         if self._transfer:
             raise CallFailed(f"transfer to {uri} failed: another transfer is under way", reason="rejected")
-        self._transfer = transfer = Transfer(self.channel, uri, fields)
+        self._transfer = transfer = Transfer(self.channel, uri, fields, on_report)
         try:
             await asyncio.wait([transfer.outcome], timeout=timeout_s)
         finally:

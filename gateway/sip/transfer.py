@@ -1,7 +1,9 @@
-"""A blind transfer, as the one who asks for it (RFC 3515, RFC 5589 §6)."""
+"""A transfer, as the one who asks for it (RFC 3515, RFC 5589)."""
 
 import asyncio
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 from gateway.sip.channel import Channel
 from gateway.sip.errors import CallFailed, FailureReason
@@ -15,10 +17,10 @@ _STATUS_LINE = re.compile(r"\s*SIP/2\.0 +([1-6][0-9][0-9])\b *([^\r\n]{0,80})")
 class Transfer:
     """Sends the REFER. `outcome` gets None for success, or the failure."""
 
-    def __init__(self, channel: Channel, target: Uri, headers: Fields) -> None:
+    def __init__(self, channel: Channel, target: Uri, headers: Fields, on_report: Callable[[int], None]) -> None:
         self.outcome: asyncio.Future[CallFailed | None] = asyncio.get_running_loop().create_future()
         self.accepted = False
-        self._target = target
+        self._target, self._on_report = replace(target, headers=""), on_report
         self._first_sequence = channel.dialog.local_sequence + 1
         fields = [("Refer-To", f"<{target}>"), *headers]
         if not any(name.lower() in ("referred-by", "b") for name, _ in fields):
@@ -33,6 +35,7 @@ class Transfer:
             return  # news of a transfer that we have given up on
         self.accepted = True
         line = _STATUS_LINE.match(notify.body.decode(errors="replace"))
+        self._on_report(int(line[1]) if line else 100)
         if line and (status := int(line[1])) >= 300:
             self.fail(f"{status} {line[2]}", status)
         elif line and status >= 200:
@@ -53,3 +56,4 @@ class Transfer:
             self.fail(f"the REFER got {response.status} {response.reason}", response.status)
         elif response.status >= 200:
             self.accepted = True
+            self._on_report(100)

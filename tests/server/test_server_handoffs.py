@@ -18,9 +18,10 @@ def transfers(to):
     return script
 
 
-async def notifies(pbx, status):
-    fields = {"Event": "refer", "Subscription_State": "terminated", "Content_Type": "message/sipfrag"}
-    await pbx.final("NOTIFY", To=pbx.to, cseq=2, body=f"SIP/2.0 {status} Because\r\n", **fields)
+async def notifies(pbx, status, cseq=2):
+    state = "terminated" if status >= 200 else "active"
+    fields = {"Event": "refer", "Subscription_State": state, "Content_Type": "message/sipfrag"}
+    await pbx.final("NOTIFY", To=pbx.to, cseq=cseq, body=f"SIP/2.0 {status} Because\r\n", **fields)
 
 
 @pytest.mark.parametrize("to", ["201", "sip:desk@pbx.example"])
@@ -45,7 +46,28 @@ async def test_a_bye_before_the_report_counts_as_transferred(tmp_path, pbx):
         await pbx.calls(ours)
         await pbx.replies("REFER", 202)
         await pbx.final("BYE", To=pbx.to, cseq=2)
-        assert (await ours.record())["outcome"] == "transferred"
+        record = await ours.record()
+    assert (record["outcome"], record["transfers"][0]["outcome"]) == ("transferred", "unconfirmed")
+
+
+async def test_a_bye_before_the_refer_is_accepted_is_the_callers(tmp_path, pbx):
+    async with node(tmp_path, transfers("201"), BOT) as ours:
+        await pbx.calls(ours)
+        await pbx.expect("REFER")
+        await pbx.final("BYE", To=pbx.to, cseq=2)
+        record = await ours.record()
+    assert (record["outcome"], record["transfers"][0]["outcome"]) == ("remote_bye", "abandoned")
+
+
+@pytest.mark.parametrize(("reports", "outcome"), [((100, 200), "unconfirmed"), ((100, 180, 200), "answered")])
+async def test_only_an_answer_that_follows_ringing_is_believed(tmp_path, pbx, reports, outcome):
+    async with node(tmp_path, transfers("201"), BOT) as ours:
+        await pbx.calls(ours)
+        await pbx.replies("REFER", 202)
+        for cseq, status in enumerate(reports, 2):
+            await notifies(pbx, status, cseq)
+        record = await ours.record()
+    assert record["transfers"] == [{"to": "201", "mode": "blind", "reason": "bot", "outcome": outcome}]
 
 
 async def test_the_bot_takes_the_call_back_from_a_busy_person(tmp_path, pbx):

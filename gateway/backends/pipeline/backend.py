@@ -70,7 +70,8 @@ class Pipeline(Backend):
         return {"dialog_outcome": self._ending.outcome, "fields": self._fields, "actions": actions}
 
     def so_far(self) -> dict[str, Any]:
-        return {"fields": self._fields, "actions": [asdict(action) for action in self._actions.all()]}
+        actions = [asdict(action) for action in self._actions.all()]
+        return {**vars(self._ending.handoff), "fields": self._fields, "actions": actions}
 
     def caller_away(self, away: bool) -> None:
         self._input.away(away)
@@ -79,7 +80,7 @@ class Pipeline(Backend):
         self._input.key_pressed()
 
     def keys_entered(self, keys: str) -> None:
-        self._input.keys_entered(Utterance(keys, keys=True))
+        self._input.keys_entered(Utterance(keys, keys=True, unreached=self._ending.take_unreached()))
 
     def transfer_ended(self, to: str, failure: str | None) -> None:
         if self._dialog_started:  # else the dialog has no outcome

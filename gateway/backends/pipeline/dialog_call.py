@@ -12,7 +12,7 @@ from gateway.backends.pipeline.speech_input import SpeechInput
 from gateway.backends.pipeline.speech_output import SpeechOutput, close
 from gateway.bargein.expectation import Expect
 from gateway.config.schema import Language
-from gateway.dialog.base import Said, Utterance
+from gateway.dialog.base import Handoff, Said, Utterance
 
 
 @dataclass
@@ -50,6 +50,10 @@ class LiveCall:
     @property
     def answered_by(self) -> str | None:
         return self._info.answered_by
+
+    @property
+    def handoff(self) -> Handoff:
+        return self._ending.handoff
 
     async def say(self, text: str | AsyncIterable[str], *, interruptible: bool = True) -> Said:
         async with self._one_at_a_time:

@@ -78,7 +78,8 @@ class Realtime(Backend):
         return {"dialog_outcome": self._ending.outcome, "fields": self._tools.fields, "actions": actions}
 
     def so_far(self) -> dict[str, Any]:
-        return {"fields": self._tools.fields, "actions": [asdict(action) for action in self._actions.all()]}
+        actions = [asdict(action) for action in self._actions.all()]
+        return {**vars(self._ending.handoff), "fields": self._tools.fields, "actions": actions}
 
     def caller_away(self, away: bool) -> None:
         self._state.input.away(away)
@@ -87,7 +88,7 @@ class Realtime(Backend):
         self._state.input.key_pressed()
 
     def keys_entered(self, keys: str) -> None:
-        self._state.keys_entered(keys)
+        self._state.keys_entered(keys, unreached=self._ending.take_unreached())
 
     def transfer_ended(self, to: str, failure: str | None) -> None:
         self._ending.transfer_ended(failure)

@@ -130,6 +130,7 @@ class ResponseScheduler:
             tool, values = ending_call
             to = values.get("to", self._bot.transfer.fallback) if tool.kind == "transfer" else None
             request = EndRequest("completed", to)
+            self._ending.handoff.task = values.get("task")
             if to and self._bot.is_unattended(to):
                 results = [CLOSED]
             elif to in self._unreached:

@@ -92,8 +92,8 @@ class SessionState:
         self._uploader.turn_ended()
         self.input.put(Entry("caller", turn=turn))
 
-    def keys_entered(self, keys: str) -> None:
-        self.input.keys_entered(Entry("caller", prompting.pressed(keys)))
+    def keys_entered(self, keys: str, *, unreached: bool) -> None:
+        self.input.keys_entered(Entry("caller", prompting.UNREACHED if unreached else prompting.pressed(keys)))
 
     def reply_ended(self, reply: Reply) -> None:
         if reply.own:

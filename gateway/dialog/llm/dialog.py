@@ -68,7 +68,7 @@ class Llm:
             elif (misses := misses + 1) < self._settings.max_misses:
                 await self._say(self._phrases.not_understood if words else self._phrases.still_there)
             elif words and self._falls_back and not self._bot.is_unattended(None, self._now()):
-                if await self._transfer(None) is UNREACHED:
+                if await self._transfer(None, "not_understood") is UNREACHED:
                     misses, self._falls_back = 0, False  # the next time, the bot gives up
                     await self._say(self._phrases.transfer_failed)
             elif not (await self._say(self._phrases.give_up)).interrupted:
@@ -85,7 +85,8 @@ class Llm:
             words = Utterance(words.whole)
         if not words.continues:
             self._checkpoint = Checkpoint(self._call, self._history, set(self._untold), self._interrupted)
-        self._history.caller(prompting.pressed(words.text) if words.keys else words.text)
+        text = prompting.pressed(words.text) if words.keys else words.text
+        self._history.caller(prompting.UNREACHED if words.unreached else text)
 
     async def _respond(self) -> None:
         said = await self._converse(asked=True)
@@ -186,6 +187,7 @@ class Llm:
                 elif tool.kind == "transfer":
                     if len(calls) > 1:
                         raise BadCall("call this tool on its own")
+                    self._call.handoff.task = values.get("task")
                     results[call.id] = await self._transfer(values.get("to"))
                 elif tool.kind == "query":
                     queries.append((call.id, tool.target, values))
@@ -242,7 +244,7 @@ class Llm:
             self._over = await self._call.hang_up()
             self._cut_in = not self._over
 
-    async def _transfer(self, to: str | None) -> dict[str, str]:
+    async def _transfer(self, to: str | None, reason: str | None = None) -> dict[str, str]:
         """Once the caller knows what became of their actions. The result is for the model."""
         if self._bot.is_unattended(to, self._now()):
             return CLOSED
@@ -250,6 +252,7 @@ class Llm:
             return UNREACHED
         if (self._untold and not await self._stand_in()) or (await self._say(self._phrases.transferring)).interrupted:
             return CUT_IN
+        self._call.handoff.reason = reason
         if await self._call.transfer(to):
             self._over = True
             return {"result": "transferred"}

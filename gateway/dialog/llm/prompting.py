@@ -91,6 +91,9 @@ def records(actions: Iterable[Action]) -> str:
     return f"This call's records as they are now, which overrides earlier results:\n{_states(actions)}"
 
 
+UNREACHED = "[The caller pressed 0 for a person, but nobody took the call. Apologise, and go on helping them.]"
+
+
 def pressed(keys: str) -> str:
     return f"[The caller pressed these keys on the phone, so they are exact: {keys}]"
 

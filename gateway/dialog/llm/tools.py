@@ -105,8 +105,10 @@ def _transfer_tool(transfer: Transfer, announced: bool) -> Tool:
     )
     if transfer.falls_back_on("request"):
         description += " Use it when the caller asks for a person."
+    task = {"type": "string", "description": "What the caller wants, in a few words, for whoever takes the call."}
+    briefed = {"task": task} if transfer.mode == "attended" else {}
     if not transfer.allow:
-        return Tool("transfer", "", description, _NO_VALUES)
+        return Tool("transfer", "", description, {"type": "object", "properties": briefed})
     targets = list(dict.fromkeys(filter(None, (transfer.fallback, *transfer.allow))))
     to: dict[str, Any] = {"type": "string", "description": f"One of {', '.join(targets)}."}
     if any("X" in entry for entry in transfer.allow):
@@ -116,7 +118,7 @@ def _transfer_tool(transfer: Transfer, announced: bool) -> Tool:
     if transfer.fallback:
         to["description"] += f" Left out, it is {transfer.fallback}, where a person answers."
     required = {} if transfer.fallback else {"required": ["to"]}
-    return Tool("transfer", "", description, {"type": "object", "properties": {"to": to}, **required})
+    return Tool("transfer", "", description, {"type": "object", "properties": {"to": to, **briefed}, **required})
 
 
 def _not_json(constant: str) -> NoReturn:

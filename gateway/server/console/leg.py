@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import structlog
 
@@ -60,7 +60,7 @@ class BrowserLeg:
     def send_digits(self, keys: str) -> None:
         log.warning("keys_not_sent", cause="a browser takes no key presses")
 
-    async def transfer(self, to: str, timeout_s: float, summary: dict[str, Any]) -> None:
+    async def transfer(self, to: str, summary: dict[str, Any]) -> NoReturn:
         raise GatewayError("a call from the console cannot be transferred")
 
     def statistics(self) -> dict[str, Any]:
