@@ -1,7 +1,7 @@
 """The Gemini Live protocol, with automatic activity detection off.
 
 Its replies have no ids, and there is no cancel or truncate: the start of an activity stops the model, and its end asks
-for a reply. An activity without audio costs the session, so text either joins one that has audio, or is a turn by itself.
+for a reply. An activity without audio costs the session, so text joins one that has audio, or is a turn by itself.
 (`clientContent` is refused by some models in mid-session.)
 """
 
