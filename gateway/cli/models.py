@@ -4,7 +4,7 @@ import typer
 
 from gateway.cli.options import ConfigOption
 from gateway.config import PiperTts, load
-from gateway.config.hosted import OpenAiTts
+from gateway.config.hosted import HostedTts
 from gateway.link import WebClient
 from gateway.logs import logging_to_stderr
 from gateway.server.bots import ReadyBot
@@ -18,7 +18,7 @@ def pull(config: ConfigOption = None) -> None:
     """Fetch every model that the bots and the test caller need, so that they also work offline."""
     speech = LocalSpeech()
     for bot in load(config).bots.values():
-        if ReadyBot(bot, speech, WebClient()).synthesizes and isinstance(bot.tts, OpenAiTts):
+        if ReadyBot(bot, speech, WebClient()).synthesizes and isinstance(bot.tts, HostedTts):
             speech.synthesizer(PiperTts(), bot.language)  # it stands in if the hosted voice is down at a start
     speech.synthesizer(PiperTts(voice=CALLER_VOICE), "en")
     with logging_to_stderr("warning"):

@@ -1,6 +1,7 @@
 """The settings of the hosted speech engines."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import re
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
@@ -13,6 +14,8 @@ from gateway.config.vocabulary import TakesHints
 
 OPENAI = SecretStr("https://api.openai.com/v1")
 DEEPGRAM = SecretStr("https://api.deepgram.com/v1")
+ELEVENLABS = SecretStr("https://api.elevenlabs.io/v1")
+CARTESIA = SecretStr("https://api.cartesia.ai")
 
 
 def _as_http(url: object) -> object:
@@ -35,6 +38,7 @@ def _check_one_vocabulary(settings: TakesHints, section: str, fields: Body, *nam
 
 class Hosted(Section):
     vendor: ClassVar[SecretStr] = OPENAI
+    key_header: ClassVar[str] = "Authorization"
 
     base_url: Url = Field(OPENAI, description="The API's address, up to and with /v1.")
     api_key: ApiKey = Field(None, description="A server of your own may need none.")
@@ -45,7 +49,7 @@ class Hosted(Section):
     @model_validator(mode="after")
     def _has_one_login(self) -> Self:
         ours, vendors = (urlsplit(url.get_secret_value()).hostname for url in (self.base_url, self.vendor))
-        if not check_login(self.base_url, self.api_key, self.headers, "Authorization") and ours == vendors:
+        if not check_login(self.base_url, self.api_key, self.headers, self.key_header) and ours == vendors:
             raise ValueError("needs `api_key`, or the `base_url` of a server of your own")
         return self
 
@@ -96,3 +100,59 @@ class OpenAiTts(Hosted):
     extra_body: Annotated[Body, fields_except("input", "model", "response_format", "stream_format")] = Field(
         None, repr=False, description="Further fields of each request; null leaves one of the gateway's out."
     )
+
+
+def _voice_id(voice: str) -> str:
+    if not re.fullmatch(r"[\w-]+", voice, re.ASCII):
+        raise ValueError("must be the voice's ID from the vendor's library, not its name or address")
+    return voice
+
+
+def _with_section(name: str) -> AfterValidator:
+    def check(fields: Any) -> Any:
+        if not isinstance((fields or {}).get(name), dict | None):
+            raise ValueError(f"`{name}` must be a section of `key: value` settings")
+        return fields
+
+    return AfterValidator(check)
+
+
+class _LibraryVoice(Hosted):
+    voice: Annotated[str, AfterValidator(_voice_id)] = Field(description="The ID of a voice in the vendor's library.")
+    lexicon: Lexicon = Field({}, description="What to say for a written word or phrase.")
+    prefetch: int = Field(1, ge=0, le=8, description="Clauses that are requested beyond the one being queued.")
+
+
+class ElevenLabsTts(_LibraryVoice):
+    vendor, key_header = ELEVENLABS, "xi-api-key"
+
+    type: Literal["elevenlabs"]
+    base_url: Url = Field(ELEVENLABS, description="The API's address.")
+    model: str = Field("eleven_flash_v2_5", min_length=1)
+    speed: float = Field(1, ge=0.7, le=1.2, description="1 is the voice's own.")
+    parameters: Annotated[Body, fields_except("output_format")] = Field(
+        None, repr=False, description="Further query parameters, such as `enable_logging`."
+    )
+    extra_body: Annotated[Body, fields_except("text", "model_id"), _with_section("voice_settings")] = Field(
+        None, repr=False, description="Further fields of each request; null leaves one of the gateway's out."
+    )
+
+    @property
+    def takes_language(self) -> bool:
+        """The older models go by the text alone."""
+        return not self.model.endswith(("_v1", "_v2"))
+
+
+class CartesiaTts(_LibraryVoice):
+    vendor = CARTESIA
+
+    type: Literal["cartesia"]
+    base_url: Url = Field(CARTESIA, description="The API's address.")
+    model: str = Field("sonic-3.5", min_length=1)
+    speed: float = Field(1, ge=0.6, le=1.5, description="1 is the voice's own.")
+    extra_body: Annotated[
+        Body, fields_except("transcript", "model_id", "voice", "output_format"), _with_section("generation_config")
+    ] = Field(None, repr=False, description="Further fields of each request; null leaves one of the gateway's out.")
+
+
+HostedTts = OpenAiTts | ElevenLabsTts | CartesiaTts

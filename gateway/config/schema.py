@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, fiel
 from gateway.config.actions import ActionSettings, Query, Webhook
 from gateway.config.country import Country, country_of
 from gateway.config.flow import FlowDialog, check_handoff
-from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
+from gateway.config.hosted import DeepgramAsr, HostedTts, OpenAiAsr
 from gateway.config.hours import Hours
 from gateway.config.lexicon import Lexicon
 from gateway.config.llm import LlmDialog
@@ -163,7 +163,7 @@ def _unless_typed(usual: str) -> BeforeValidator:
 
 
 Asr = Annotated[LocalAsr | OpenAiAsr | DeepgramAsr | Plugin, Field(discriminator="type"), _unless_typed("whisper")]
-Tts = Annotated[PiperTts | OpenAiTts | Plugin, Field(discriminator="type"), _unless_typed("piper")]
+Tts = Annotated[PiperTts | HostedTts | Plugin, Field(discriminator="type"), _unless_typed("piper")]
 DialogSettings = Annotated[
     ParrotDialog | FlowDialog | LlmDialog | Plugin, Field(discriminator="type"), _unless_typed("parrot")
 ]

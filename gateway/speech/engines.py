@@ -10,10 +10,16 @@ import numpy as np
 
 from gateway.audio import Audio
 from gateway.config import Bot, Plugin
-from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
+from gateway.config.hosted import CartesiaTts, DeepgramAsr, ElevenLabsTts, OpenAiAsr, OpenAiTts
 from gateway.link import WebClient
 from gateway.plugins import load_plugin
-from gateway.speech.hosted import Deepgram, OpenAiRecognizer, OpenAiSynthesizer
+from gateway.speech.hosted import (
+    CartesiaSynthesizer,
+    Deepgram,
+    ElevenLabsSynthesizer,
+    OpenAiRecognizer,
+    OpenAiSynthesizer,
+)
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.local import HUNG_S, LocalSpeech
 from gateway.speech.memo import AudioMemo
@@ -36,6 +42,10 @@ def synthesizer_for(bot: Bot, speech: LocalSpeech, web: WebClient) -> Synthesize
         return _OwnSynthesizer(bot.tts.target, load_plugin(bot.tts, Synthesizer.synthesize)(), AudioMemo())
     if isinstance(bot.tts, OpenAiTts):
         return OpenAiSynthesizer(bot.tts, web)
+    if isinstance(bot.tts, ElevenLabsTts):
+        return ElevenLabsSynthesizer(bot.tts, bot.language, web)
+    if isinstance(bot.tts, CartesiaTts):
+        return CartesiaSynthesizer(bot.tts, bot.language, web)
     return speech.synthesizer(bot.tts, bot.language)
 
 

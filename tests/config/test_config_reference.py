@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from ruamel.yaml import YAML
 
 from gateway.config import Bot, Config, LlmDialog, PipelineBackend, Plugin, Prompt, StreamBackend
-from gateway.config.hosted import DeepgramAsr, OpenAiAsr, OpenAiTts
+from gateway.config.hosted import CartesiaTts, DeepgramAsr, ElevenLabsTts, OpenAiAsr, OpenAiTts
 from gateway.config.hours import Hours
 from gateway.config.network import Trunk
 from gateway.config.realtime import GeminiLive, OpenAiRealtime
@@ -56,6 +56,8 @@ def rows(*headings):
         (OpenAiAsr, "asr.", ["Settings of every engine", "OpenAI transcription settings"]),
         (DeepgramAsr, "asr.", ["Settings of every engine", "Deepgram settings"]),
         (OpenAiTts, "tts.", ["Settings of every engine", "OpenAI speech settings"]),
+        (ElevenLabsTts, "tts.", ["Settings of both voices", "ElevenLabs settings"]),
+        (CartesiaTts, "tts.", ["Settings of both voices", "Cartesia settings"]),
     ],
 )
 def test_the_reference_has_every_key_with_its_default_and_choices(section, prefix, headings):

@@ -11,7 +11,7 @@ from tests.hosted.vendor import KEY
 
 @pytest.fixture
 def configure(tmp_path, monkeypatch):
-    for name in ("OPENAI_API_KEY", "DEEPGRAM_API_KEY"):
+    for name in ("OPENAI_API_KEY", "DEEPGRAM_API_KEY", "ELEVENLABS_API_KEY"):
         monkeypatch.setenv(name, KEY)
 
     def read(text):
@@ -37,6 +37,12 @@ def test_the_manuals_example_loads_and_shows_no_key(configure):
         ("tts: {type: openai, api_key: k, format: mp3}", "pcm"),
         ("tts: {type: openai, api_key: k, extra_body: {input: x}}", "cannot set `input`"),
         ('tts: {type: openai, api_key: "k\\x01"}', "api_key"),
+        ("tts: {type: elevenlabs, voice: v}", "needs `api_key`"),
+        ("tts: {type: elevenlabs, api_key: k, voice: v, headers: {XI-API-KEY: k}}", "only one of"),
+        ("tts: {type: elevenlabs, api_key: k, voice: Warm Narrator}", "the voice's ID"),
+        ("tts: {type: elevenlabs, api_key: k, voice: v, extra_body: {voice_settings: 1}}", "must be a section"),
+        ("tts: {type: cartesia, api_key: k}", "voice"),
+        ("tts: {type: cartesia, api_key: k, voice: v, speed: 2}", "1.5"),
         ("asr: {type: openai, base_url: localhost:8000}", "http://"),
         ("asr: {type: openai, base_url: 'http://[local]/v1'}", "http://"),
         ("asr: {type: deepgram, api_key: k, model: flux-general-en}", "Flux"),

@@ -48,6 +48,7 @@ class Vendor:
     """Each request takes the first of `faults`, a handler, instead of its proper answer."""
 
     kind = login = None
+    key_header, root = "Authorization", "/v1"
 
     def __init__(self, key=KEY):
         self.key, self.faults, self.hits, self._errors = key, [], 0, []
@@ -59,7 +60,7 @@ class Vendor:
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
-        self.url = f"http://{self.address}/v1"
+        self.url = f"http://{self.address}{self.root}"
         return self
 
     async def __aexit__(self, *_):
@@ -73,7 +74,8 @@ class Vendor:
     @web.middleware
     async def _guard(self, request, handler):
         self.hits += 1
-        if (given := request.headers.get("Authorization")) != (self.key and f"{self.login} {self.key}"):
+        expected = f"{self.login} {self.key}" if self.login and self.key else self.key
+        if (given := request.headers.get(self.key_header)) != expected:
             return await refusal(401, f"Incorrect API key provided: {(given or '')[7:-2]}**.")(request)
         try:
             return await (self.faults.pop(0) if self.faults else handler)(request)

@@ -10,7 +10,7 @@ from gateway.backends.base import AudioOutput
 from gateway.dialog.base import Said
 from gateway.media.reply import Reply
 from gateway.speech import Synthesizer, clauses
-from gateway.speech.hosted import OpenAiSynthesizer, StreamingClause
+from gateway.speech.hosted import HostedSynthesizer, StreamingClause
 
 AHEAD_S = 2  # synthesis that runs further ahead of the playout is wasted when the caller interrupts
 POLL_S = 0.1
@@ -27,7 +27,7 @@ class SpeechOutput:
         self._endings: dict[str | None, asyncio.Future[Reply]] = {}
 
     async def connect(self) -> None:
-        if isinstance(self._synthesizer, OpenAiSynthesizer):
+        if isinstance(self._synthesizer, HostedSynthesizer):
             await self._synthesizer.connect()
 
     async def say(self, output: AudioOutput, rate: int, text: str | AsyncIterable[str], *, interruptible: bool) -> Said:
@@ -59,7 +59,7 @@ class SpeechOutput:
                 yield clause
 
         try:
-            if isinstance(self._synthesizer, OpenAiSynthesizer):
+            if isinstance(self._synthesizer, HostedSynthesizer):
                 await _StreamedReply(self._synthesizer, output, rate, reply_id).run(noted_clauses())
                 return
             async for clause in noted_clauses():
@@ -73,7 +73,7 @@ class SpeechOutput:
 class _StreamedReply:
     """Plays clauses while a hosted synthesiser is still sending them, and asks for the next ones meanwhile."""
 
-    def __init__(self, synthesizer: OpenAiSynthesizer, output: AudioOutput, rate: int, reply_id: str) -> None:
+    def __init__(self, synthesizer: HostedSynthesizer, output: AudioOutput, rate: int, reply_id: str) -> None:
         self._synthesizer, self._output, self._rate, self._reply_id = synthesizer, output, rate, reply_id
         self._prefetch_slots = asyncio.Semaphore(1 + synthesizer.settings.prefetch)
         self._clauses: deque[tuple[StreamingClause, asyncio.Task[Audio]]] = deque()

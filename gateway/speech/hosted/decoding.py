@@ -1,18 +1,23 @@
-"""A body of raw or WAV audio, decoded and resampled as it arrives. libsndfile alone needs the whole file."""
+"""A voice's answer, decoded and resampled as it arrives. libsndfile alone needs the whole file."""
 
 import re
 import struct
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import soundfile
 import soxr
+from aiohttp import ClientResponse
+from pydantic import BaseModel, ValidationError
 
-from gateway.audio import Samples, silence
+from gateway.audio.sound import TELEPHONE_RATE, WIDEBAND_RATE, Samples, silence
+from gateway.link import read_piece
 
 LONGEST_HEADER = 1 << 16
+LONGEST_LINE = 4 << 20  # a minute of audio in base64
 _EXTENSIBLE = 0xFFFE
 _SUBTYPES = {
     (1, 8): "PCM_U8",
@@ -25,6 +30,8 @@ _SUBTYPES = {
 }
 _COMPRESSED = {b"ID3\x03": "MP3", b"ID3\x04": "MP3", b"OggS": "Ogg", b"fLaC": "FLAC"}
 _TRAILERS = (b"LIST", b"id3 ", b"ID3 ")
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Undecodable(ValueError):
@@ -56,7 +63,7 @@ class _Format:
 class Decoder:
     """Chunks may end anywhere. The result is the same as for the body in one piece, so no seam can be heard."""
 
-    def __init__(self, raw_rate: int, rate: int, content_type: str) -> None:
+    def __init__(self, raw_rate: int, rate: int, content_type: str = "audio/pcm") -> None:
         self._content_type = content_type
         self._format, self._rate = _Format(raw_rate), rate
         self._resampler: soxr.ResampleStream | None = None
@@ -119,3 +126,30 @@ class Decoder:
                 found = _Format.of_wav(self._pending[at : at + size])
             at += size + size % 2
         return False
+
+
+def rate_to_ask_for(rate: int) -> int:
+    """Of a voice that offers a choice: a call's own rate needs no resampling."""
+    return rate if rate in (TELEPHONE_RATE, WIDEBAND_RATE) else 24000
+
+
+async def lines(response: ClientResponse) -> AsyncIterator[bytes]:
+    """Those that are not blank. aiohttp's own limit for a line is a few seconds of audio."""
+    rest = bytearray()
+    while chunk := await read_piece(response):
+        rest += chunk
+        if b"\n" in chunk:
+            *whole, rest = rest.split(b"\n")
+            for line in filter(bytearray.strip, whole):
+                yield bytes(line)
+        if len(rest) > LONGEST_LINE:
+            raise Undecodable("an endless line")
+    if rest.strip():
+        yield bytes(rest)
+
+
+def parsed(kind: type[M], data: bytes) -> M:
+    try:
+        return kind.model_validate_json(data)
+    except ValidationError:
+        raise Undecodable("something other than audio and its times") from None

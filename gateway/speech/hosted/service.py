@@ -10,6 +10,7 @@ from http import HTTPStatus
 from typing import Any
 
 import aiohttp
+from pydantic import BaseModel, ConfigDict
 from yarl import URL
 
 from gateway.config.hosted import Hosted
@@ -21,36 +22,55 @@ FRESH_S = 60  # a service that has just answered need not be tried out for the n
 LARGEST_ERROR = 10_000
 
 
+class Message(BaseModel):
+    """Something that a service sends."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
 class Service:
-    def __init__(self, settings: Hosted, web: WebClient, role: str, path: str, scheme: str = "Bearer") -> None:
+    def __init__(
+        self, settings: Hosted, web: WebClient, role: str, path: str, scheme: str = "Bearer", root: str = "/v1"
+    ) -> None:
+        """`root` comes before `path` where `base_url` has no path of its own."""
         self.name = f"the {role} at {public_url(settings.base_url)}"
         self.web, self._timeout_s = web, settings.timeout_s
         base = URL(settings.base_url.get_secret_value())
-        folder = base.path.rstrip("/").removesuffix(path) or "/v1"
+        folder = base.path.rstrip("/").removesuffix(path) or root
         self.url = base.with_path(folder + path).with_query(base.query)
-        self.login = Login(settings.base_url, settings.api_key, settings.headers, scheme)
+        key, headers = settings.api_key, settings.headers
+        if key and settings.key_header != "Authorization":
+            headers, key = {**headers, settings.key_header: key}, None
+        self.login = Login(settings.base_url, key, headers, scheme)
         self._answered_at = -math.inf
 
     @property
     def known_to_work(self) -> bool:
         return time.monotonic() - self._answered_at < FRESH_S
 
+    def doubt(self) -> None:
+        """Its last answer was of no use, so the next call tries it out."""
+        self._answered_at = -math.inf
+
     @asynccontextmanager
-    async def post(self, limit_s: float, **body: Any) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def post(
+        self, limit_s: float, headers: Mapping[str, str] | None = None, **body: Any
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Any failure, also while the answer is read, is a LinkError. Leaving early drops the connection."""
         patience = aiohttp.ClientTimeout(connect=self._timeout_s, sock_read=self._timeout_s, ceil_threshold=math.inf)
+        headers = {**(headers or {}), **self.login.headers}
         try:
             async with (
                 asyncio.timeout(limit_s),
                 self.web.session.post(
-                    self.url, headers=self.login.headers, timeout=patience, allow_redirects=False, **body
+                    self.url, headers=headers, timeout=patience, allow_redirects=False, **body
                 ) as response,
             ):
                 if response.status != HTTPStatus.OK:
                     raise await self._refusal(response)
                 yield response
         except (TimeoutError, aiohttp.ClientError, LinkError) as error:
-            self._answered_at = -math.inf
+            self.doubt()
             raise self._explained(error) from None
         self._answered_at = time.monotonic()
 
@@ -74,6 +94,10 @@ class Service:
         refused = aiohttp.ClientResponseError(response.request_info, (), status=status, headers=response.headers)
         plain = LinkError.explaining(self.name, refused)
         return LinkError(f"{plain}{detail}", passing=plain.passing, retry_after_s=plain.retry_after_s)
+
+
+def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def flattened(fields: Mapping[str, Any], list_suffix: str = "") -> Iterator[tuple[str, str]]:

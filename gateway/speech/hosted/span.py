@@ -3,39 +3,36 @@
 import math
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from gateway.audio import TELEPHONE_RATE, Samples, Word, to_pcm16
 from gateway.audio.g711 import PCMU
 from gateway.media.reply import join_words
+from gateway.speech.hosted.service import Message
 from gateway.speech.interface import Transcript
 
 ROUNDING_S = 0.01
 MOST_CHARACTERS = 4000  # of one turn
 
 
-class _Message(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-
-class _Word(_Message):
+class _Word(Message):
     word: str
     start: float
     end: float
     punctuated_word: str | None = None
 
 
-class _Alternative(_Message):
+class _Alternative(Message):
     transcript: str
     confidence: float = 1
-    words: list[_Word] = []
+    words: list[_Word] = Field(default_factory=list)
 
 
-class _Channel(_Message):
+class _Channel(Message):
     alternatives: list[_Alternative] = Field(min_length=1)
 
 
-class Results(_Message):
+class Results(Message):
     start: float
     duration: float
     channel: _Channel
