@@ -13,7 +13,7 @@ from gateway.audio import FRAME_S, Samples
 from gateway.bargein.phrases import Phrases
 from gateway.bargein.turns import Turn
 from gateway.speech import Recognizer, Transcript
-from gateway.speech.hosted import Deepgram, DeepgramStream, OpenAiRecognizer, Span
+from gateway.speech.hosted import Flux, OpenAiRecognizer, Span, StreamingRecognizer
 from gateway.speech.local import UNHEARD, LocalRecognizer
 
 Recognition = asyncio.Task[Transcript]
@@ -131,9 +131,9 @@ class _Requesting(Transcriber):
 class _Streaming(Transcriber):
     """For a recogniser that hears each turn as it grows."""
 
-    def __init__(self, recognizer: Deepgram) -> None:
+    def __init__(self, recognizer: StreamingRecognizer) -> None:
         super().__init__(recognizer)
-        self._stream = DeepgramStream(recognizer)
+        self._stream = recognizer.stream()
         self._open: tuple[Turn, Span] | None = None
         self._sent: list[Samples] = []  # of the frames that it still has
 
@@ -147,13 +147,13 @@ class _Streaming(Transcriber):
 
     def transcribe(self, turn: Turn) -> Recognition:
         span = self._catch_up(turn)
-        self._stream.want(span, span.seconds - turn.silent_frames * FRAME_S)
+        self._stream.want(span, _speech_end_s(turn, span))
         return self._start(self._stream.words(span))
 
     def _may_start_early(self, turn: Turn) -> bool:
         """Once endpointing has settled the words. Forcing it at each pause would cut sentences and numbers apart."""
         span = self._catch_up(turn)
-        return span.is_settled(span.seconds - turn.silent_frames * FRAME_S)
+        return span.is_known(_speech_end_s(turn, span))
 
     def words_for_verdict(self, turn: Turn, phrases: Phrases) -> Recognition:
         return self.transcribe(turn)
@@ -168,11 +168,29 @@ class _Streaming(Transcriber):
         span, frames, sent = self._open[1], turn.frames, self._sent
         while len(sent) > len(frames) or not all(map(is_, sent, frames)):  # the turn has lost its front
             del sent[0]
+            span.begins_s += FRAME_S
         if new := frames[len(sent) :]:
             self._stream.add(span, np.concatenate(new))
             sent += new
-        span.begins_s = span.seconds - len(frames) * FRAME_S
         return span
+
+
+class _TurnEnding(_Streaming):
+    """For a recogniser that also says when the caller has finished."""
+
+    def follow(self, turn: Turn) -> Transcript | None:
+        span = self._catch_up(turn)
+        is_done = span.is_known(_speech_end_s(turn, span)) and not span.has_interim
+        turn.recognizer_waits = not is_done and not span.failure  # after a failure, silence ends the turn
+        turn.recognizer_has_ended = is_done and span.has_only_finals
+        if is_done and turn.silent_frames:
+            final = span.transcript()
+            turn.words, turn.confidence = final.text, final.confidence
+        return super().follow(turn)
+
+
+def _speech_end_s(turn: Turn, span: Span) -> float:
+    return span.seconds - turn.silent_frames * FRAME_S
 
 
 def transcriber_for(recognizer: Recognizer) -> Transcriber:
@@ -180,7 +198,9 @@ def transcriber_for(recognizer: Recognizer) -> Transcriber:
     match recognizer:
         case LocalRecognizer():
             return _Local(recognizer)
-        case Deepgram():
+        case Flux():
+            return _TurnEnding(recognizer)
+        case StreamingRecognizer():
             return _Streaming(recognizer)
         case OpenAiRecognizer():
             return _Requesting(recognizer)

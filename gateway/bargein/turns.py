@@ -24,6 +24,7 @@ LONGEST_VOICE_FRAMES = 50  # since the last certain speech, or a steady noise wo
 
 # The reasons to end a turn that are no `Completion`:
 SILENCE, WORDS_LATE, MAX_UTTERANCE, MAX_TALK = "silence", "words_late", "max_utterance", "max_talk"
+END_OF_TURN, MAX_SILENCE = "end_of_turn", "max_silence"  # with a recogniser that detects the ends of turns
 
 
 @dataclass(eq=False)
@@ -42,6 +43,8 @@ class Turn:
     words: str | None = None  # of all its speech, once they have been recognised in a pause
     confidence: float = 1  # in those
     needs_words: bool = False  # only they can tell whether it is over
+    recognizer_waits: bool = False  # it detects the ends of turns, and has not found this one's
+    recognizer_has_ended: bool = False
     ended_by: str | None = None
     pause_s: float = math.inf  # since the turn before
     bot_spoke_s: float = 0  # from the bot's first sound in that pause
@@ -72,11 +75,12 @@ class TurnDetector:
         self._most_cuts, self._cuts = math.ceil(settings.max_talk_s / settings.max_utterance_s), 0  # in a row
         self._usual_frames = usual = _frames(settings.end_silence_ms)
         self._longest_frames = longest = max(_frames(settings.max_silence_ms), usual)
+        self._shortest_frames = min(_frames(settings.min_silence_ms), usual)
         self._frames_after = {Completion.TOO_FEW_DIGITS: longest}
         self._is_adaptive = settings.mode == "adaptive"
         if self._is_adaptive:
             self._frames_after |= {
-                Completion.ANSWER: min(_frames(settings.min_silence_ms), usual),
+                Completion.ANSWER: self._shortest_frames,
                 Completion.SENTENCE: usual,
                 Completion.MAY_GO_ON: (usual + longest) // 2,
                 Completion.INTRODUCTION: longest,
@@ -117,6 +121,8 @@ class TurnDetector:
         """None while the open turn may go on."""
         if len(turn.frames) >= self._most_frames:
             return MAX_TALK if self._cuts + 1 >= self._most_cuts else MAX_UTTERANCE
+        if turn.accepted and (turn.recognizer_waits or turn.recognizer_has_ended):
+            return self._by_recognizer(turn)
         if turn.words is None and turn.silent_frames < self._usual_frames:
             return None
         expected = self._expected() if turn.accepted and turn.speech_frames >= FEWEST_SPEECH_FRAMES else None
@@ -129,6 +135,17 @@ class TurnDetector:
         if completion not in self._frames_after:
             return SILENCE if turn.silent_frames >= self._usual_frames else None
         return completion.value if turn.silent_frames >= self._frames_after[completion] else None
+
+    def _by_recognizer(self, turn: Turn) -> str | None:
+        """It cannot know how many digits the dialog waits for."""
+        reason, frames = END_OF_TURN, self._shortest_frames
+        if turn.recognizer_waits:
+            reason, frames = MAX_SILENCE, self._longest_frames
+        elif turn.words and (expected := self._expected()):
+            completion = completion_of(turn.words, self._language, expected, turn.confidence)
+            if completion is Completion.TOO_FEW_DIGITS:
+                reason, frames = completion.value, self._longest_frames
+        return reason if turn.silent_frames >= frames else None
 
     def close(self, reason: str | None = None) -> Turn | None:
         """Ends the open turn, and returns it unless it was a mere click."""

@@ -16,18 +16,14 @@ OPENAI = SecretStr("https://api.openai.com/v1")
 DEEPGRAM = SecretStr("https://api.deepgram.com/v1")
 ELEVENLABS = SecretStr("https://api.elevenlabs.io/v1")
 CARTESIA = SecretStr("https://api.cartesia.ai")
+ENDPOINTING_MS = 300
+FLUX_THRESHOLD = 0.7  # Deepgram's default
 
 
 def _as_http(url: object) -> object:
     """A WebSocket is opened by an HTTP request, so either scheme may be written."""
     is_socket = isinstance(url, str) and url.startswith(("ws://", "wss://"))
     return type(url)(f"http{url[2:]}") if isinstance(url, str) and is_socket else url
-
-
-def _not_flux(model: str) -> str:
-    if model.startswith("flux"):
-        raise ValueError("cannot be a Flux model, which has another protocol; use nova-3")
-    return model
 
 
 def _check_one_vocabulary(settings: TakesHints, section: str, fields: Body, *names: str) -> None:
@@ -74,9 +70,11 @@ class DeepgramAsr(TakesHints, Hosted):
 
     type: Literal["deepgram"]
     base_url: Annotated[Url, BeforeValidator(_as_http)] = Field(DEEPGRAM, description="The API's address.")
-    model: Annotated[str, AfterValidator(_not_flux)] = Field("nova-3", min_length=1)
+    model: str = Field("nova-3", min_length=1)
     language: str | None = Field(None, min_length=2, description="Such as en-GB or multi; unset, the bot's.")
-    endpointing_ms: int = Field(300, ge=10, description="Silence after which Deepgram settles on the words so far.")
+    endpointing_ms: int = Field(ENDPOINTING_MS, ge=10, description="Silence after which the words so far are final.")
+    eot_threshold: float | None = Field(None, ge=0.5, le=1, description="How sure Flux must be that a turn is over.")
+    eager_eot_threshold: float | None = Field(None, ge=0.3, le=0.9, description="How sure, to start on the answer.")
     parameters: Annotated[
         Body, fields_except("model", "language", "encoding", "sample_rate", "channels", "endpointing", "callback")
     ] = Field(None, repr=False, description="Further query parameters, such as `numerals`.")
@@ -85,6 +83,20 @@ class DeepgramAsr(TakesHints, Hosted):
     def _has_one_vocabulary(self) -> Self:
         _check_one_vocabulary(self, "parameters", self.parameters, "keyterm", "keywords")
         return self
+
+    @model_validator(mode="after")
+    def _suits_its_model(self) -> Self:
+        if self.is_flux and self.endpointing_ms != ENDPOINTING_MS:
+            raise ValueError("`endpointing_ms` does not apply to a Flux model, which has `eot_threshold`")
+        if not self.is_flux and (self.eot_threshold or self.eager_eot_threshold):
+            raise ValueError("`eot_threshold` and `eager_eot_threshold` need a Flux model, such as flux-general-en")
+        if (self.eager_eot_threshold or 0) > (threshold := self.eot_threshold or FLUX_THRESHOLD):
+            raise ValueError(f"`eager_eot_threshold` must not be above `eot_threshold`, which is {threshold:g}")
+        return self
+
+    @property
+    def is_flux(self) -> bool:
+        return self.model.startswith("flux")
 
 
 class OpenAiTts(Hosted):

@@ -17,6 +17,7 @@ from gateway.speech.hosted import (
     CartesiaSynthesizer,
     Deepgram,
     ElevenLabsSynthesizer,
+    Flux,
     OpenAiRecognizer,
     OpenAiSynthesizer,
 )
@@ -33,7 +34,7 @@ def recognizer_for(bot: Bot, speech: LocalSpeech, web: WebClient) -> Recognizer:
     if isinstance(bot.asr, OpenAiAsr):
         return OpenAiRecognizer(bot.asr, bot.language, web, bot.vocabulary)
     if isinstance(bot.asr, DeepgramAsr):
-        return Deepgram(bot.asr, bot.language, web, bot.vocabulary)
+        return (Flux if bot.asr.is_flux else Deepgram)(bot.asr, bot.language, web, bot.vocabulary)
     return speech.recognizer(bot.asr, bot.language, bot.vocabulary)
 
 

@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import itertools
 import json
-from typing import get_args
 
 import numpy as np
 from aiohttp import WSMsgType, web
@@ -14,7 +13,7 @@ from deepgram.types import ListenV1Encoding, ListenV1Model
 
 from gateway.audio.g711 import PCMU
 from gateway.audio.sound import Word, silence
-from tests.hosted.vendor import KEY, Vendor, strict
+from tests.hosted.vendor import KEY, Vendor, named, strict
 from tests.support.sounds import caller_says
 
 PARAMETERS = set(inspect.signature(AsyncV1Client.connect).parameters) - {"self", "authorization", "request_options"}
@@ -56,7 +55,10 @@ class Listening:
     def seconds(self):
         return len(self.samples) / self.rate
 
-    async def hear(self, data):
+    async def begin(self):
+        pass
+
+    def record(self, data):
         assert data, "an empty message ends the stream"
         new = PCMU.decode(data) if self.query["encoding"] == "mulaw" else np.frombuffer(data, "<i2") / 32768
         if self.server.coming and len(loud := np.flatnonzero(abs(new) > AUDIBLE)):
@@ -64,6 +66,9 @@ class Listening:
             shift = self.seconds + loud[0] / self.rate - np.flatnonzero(abs(said.samples) > AUDIBLE)[0] / said.rate
             self._scripted += [Word(text, start + shift, end + shift) for text, start, end in said.words]
         self.samples = np.concatenate([self.samples, new])
+
+    async def hear(self, data):
+        self.record(data)
         words = self.open_words()
         if words and self.seconds - words[-1].end_s >= int(self.query.get("endpointing", 10)) / 1000:
             await self.send_results(words, self.seconds, is_final=True, speech_final=True)
@@ -128,11 +133,15 @@ class DeepgramListen(Vendor):
 
     async def _listen(self, request):
         assert set(request.query) <= PARAMETERS
-        assert request.query["model"] in get_args(get_args(ListenV1Model)[0])
-        assert request.query["encoding"] in get_args(get_args(ListenV1Encoding)[0])
+        assert request.query["model"] in named(ListenV1Model)
+        assert request.query["encoding"] in named(ListenV1Encoding)
+        return await self.converse(request, Listening)
+
+    async def converse(self, request, kind):
         await (socket := web.WebSocketResponse()).prepare(request)
-        self.connections.append(listening := Listening(self, request, socket))
+        self.connections.append(listening := kind(self, request, socket))
         try:
+            await listening.begin()
             while (message := await socket.receive(self.idle_s)).type in (WSMsgType.BINARY, WSMsgType.TEXT):
                 await self.working.wait()
                 is_audio = message.type is WSMsgType.BINARY

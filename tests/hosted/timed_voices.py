@@ -3,7 +3,7 @@
 import asyncio
 import json
 from base64 import b64encode
-from typing import get_args, get_type_hints
+from typing import get_type_hints
 
 import cartesia
 from aiohttp import web
@@ -17,16 +17,11 @@ from pydantic import TypeAdapter
 
 from gateway.audio.sound import Word, spread
 from tests.hosted.openai_audio import body, pcm
-from tests.hosted.vendor import KEY, Vendor, refusal, strict
+from tests.hosted.vendor import KEY, Vendor, named, refusal, strict
 from tests.support.sounds import tone
 
 VOICE = "a1b2-c3d4"
 CHUNK_S = 0.3
-
-
-def named(open_enum):
-    """The values that an SDK knows of, where it would let any other through."""
-    return get_args(get_args(open_enum)[0])
 
 
 class TimedVoice(Vendor):

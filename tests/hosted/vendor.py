@@ -1,6 +1,7 @@
 """What the stand-ins for the vendors share: a server on loopback, a key, and faults to order."""
 
 import asyncio
+from typing import get_args
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -18,6 +19,11 @@ def strict(kind, message):
 
     assert not has_extras(kind.model_validate(message, strict=True)), message
     return message
+
+
+def named(open_enum):
+    """The values that an SDK knows of, where it would let any other through."""
+    return get_args(get_args(open_enum)[0])
 
 
 async def until(condition, limit_s=30):

@@ -2,6 +2,7 @@
 
 from tests.conformance.peers import NEW, SECRET, WORD_S, Speech
 from tests.conformance.peers.scripted import DialogPeer
+from tests.hosted.deepgram_flux import DeepgramFlux
 from tests.hosted.deepgram_listen import DeepgramListen
 from tests.hosted.openai_audio import OpenAiAudio
 from tests.hosted.timed_voices import Cartesia, ElevenLabs
@@ -46,6 +47,14 @@ class DeepgramPipeline(OpenAiPipeline):
     def __init__(self):
         super().__init__()
         self.recognizer = DeepgramListen(SECRET)
+
+
+class FluxPipeline(OpenAiPipeline):
+    name = "pipeline_flux"
+
+    def __init__(self):
+        super().__init__()
+        self.recognizer = DeepgramFlux(SECRET)
 
 
 class ElevenLabsPipeline(OpenAiPipeline):
