@@ -19,6 +19,7 @@ from gateway.cli.dial import dial
 from gateway.cli.init import init
 from gateway.cli.load import load
 from gateway.cli.models import models
+from gateway.cli.practice_service import practice_service
 from gateway.cli.report import report
 from gateway.cli.serve import serve
 from gateway.cli.tune import tune
@@ -36,6 +37,7 @@ class _Commands(TyperGroup):
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, init, check, serve, call, dial, bench, report, tune, chat, actions, booking_service):
     app.command()(command)
+app.command()(practice_service)
 app.command("bench load")(load)
 app.add_typer(calls, name="calls")
 app.add_typer(models, name="models")

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gateway.config.values import HostPort
 from gateway.example.service import DEFAULT_LISTEN, PARTS, BookingService, Fault
+from gateway.net import Address
 
 
 def booking_service(
@@ -27,14 +28,26 @@ def booking_service(
     customer: Annotated[list[str] | None, typer.Option(metavar="PHONE:NAME", help="Add a customer.")] = None,
 ) -> None:
     """Run the example's booking service until SIGTERM or Ctrl-C."""
-    try:
-        service = BookingService(db, TypeAdapter(HostPort).validate_python(listen))
-    except ValidationError:
-        raise typer.BadParameter(f"must be such as {DEFAULT_LISTEN}", param_hint="--listen") from None
+    service = BookingService(db, listen_address(listen, DEFAULT_LISTEN))
     service.delay_s, service.read_delay_s, service.late_s = delay, read_delay, late
     service.ignore_key, service.capacity = ignore_key, capacity
     service.fault, service.next_faults = (None, [fault] * times) if times else (fault, [])
     asyncio.run(_serve(service, [_slot(text) for text in full or ()], [_customer(text) for text in customer or ()]))
+
+
+def listen_address(text: str, example: Address) -> Address:
+    try:
+        return TypeAdapter[Address](HostPort).validate_python(text)
+    except ValidationError:
+        raise typer.BadParameter(f"must be such as {example}", param_hint="--listen") from None
+
+
+async def until_stopped(ready: str) -> None:
+    stopped = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    typer.echo(ready)
+    await stopped.wait()
 
 
 def _slot(text: str) -> tuple[date, str]:
@@ -53,13 +66,9 @@ def _customer(text: str) -> tuple[str, str]:
 
 
 async def _serve(service: BookingService, full: list[tuple[date, str]], customers: list[tuple[str, str]]) -> None:
-    stopped = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     async with service:
         for slot in full:
             service.fill(*slot)
         for customer in customers:
             service.add_customer(*customer)
-        typer.echo(f"The booking service is at {service.url}")
-        await stopped.wait()
+        await until_stopped(f"The booking service is at {service.url}")

@@ -165,6 +165,7 @@ async def _chat(
             show=_show_line,
             transfer=bot.transfer,
             show_signal=_note,
+            timeline=timeline,
             is_open=lambda: bot.is_open(now),
         )
         async with call:
@@ -268,6 +269,10 @@ def _show_event(event: Event) -> None:
         _note(f"{details['action']}: {details['cause']}")
     elif event.name == "action_status" and details["status"] not in ("not_sent", "in_flight"):
         _note(f"{details['action']}: {details['status']}")
+    elif event.name == "understood":
+        _note(f"{details['by']}: {'; '.join(details['commands']) or 'nothing understood'}")
+    elif event.name == "model_passed_over":
+        _note(details["cause"])
     elif event.name == "query_failed":
         _note(f"{details['query']}: {details['cause']}")
 

@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import time
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gateway.config.actions import BUILT_IN as GATEWAY_VALUES
 from gateway.config.actions import ActionSettings, Query
 from gateway.config.hours import HOURS_PARTS
+from gateway.config.llm import LlmUnderstanding
 from gateway.config.section import Section
 from gateway.config.transfer import Target, Transfer
 from gateway.config.values import MayBeBlank
@@ -28,18 +31,19 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 PARTS_OF_DAY = ("morning", "afternoon", "evening")
 CallPhrase = Literal[
     "how_can_i_help", "menu", "anything_else", "goodbye", "give_up", "not_understood", "still_there", "one_moment",
-    "take_your_time", "nothing_to_cancel", "no_transfer", "closed",
+    "take_your_time", "nothing_to_cancel", "no_transfer", "closed", "off_topic",
 ]  # fmt: skip
 TaskPhrase = Literal[
     "intro", "resume", "confirm", "confirm_change", "confirm_cancel", "what_to_change", "which", "invalid",
     "past_day", "no_such_day", "done", "changed", "kept", "cancelled", "dropped", "refused", "offer", "failed",
     "try_again", "cancel_failed", "unknown", "pending", "lookup_failed", "nothing_found", "transferring",
-    "transfer_failed", "rest_of_date", "rest_of_email", "rest_of_phone",
+    "transfer_failed", "rest_of_date", "rest_of_email", "rest_of_phone", "nothing_free", "no_record", "which_record",
 ]  # fmt: skip
 # What a phrase may name besides the task's fields and look-ups.
 EXTRAS = {
     "menu": ["options"],
     "which": ["options"],
+    "which_record": ["options"],
     "confirm_change": ["old"],
     "done": ["result"],
     "changed": ["result"],
@@ -234,6 +238,11 @@ Lookups = Annotated[dict[Name, Lookup], MayBeBlank]
 class Task(Section):
     title: str | None = Field(None, description="How the bot names the task; unset, its key.")
     triggers: Words = Field((), description="Words that start the task or return to it; unset, its title.")
+    urgent: bool = Field(False, description="True lets its triggers win over anything else, unless plainly denied.")
+    needs: Words = Field((), description="Tasks that are done first, once a call; their fields and look-ups are known.")
+    unless: Condition | None = Field(None, description="A task that needs this one goes without it if this holds.")
+    amends: str | None = Field(None, description="A record in a look-up, or a list of them, that the action changes.")
+    cancels: str | None = Field(None, description="A record in a look-up, or a list of them, that the action cancels.")
     fields: Annotated[dict[Name, FlowField], MayBeBlank] = Field({}, max_length=500, description="Asked in this order.")
     lookups: Lookups = Field({}, description="Made when a prompt or a condition needs them.")
     branches: Annotated[tuple[Branch, ...], BeforeValidator(_listed)] = ()
@@ -241,13 +250,32 @@ class Task(Section):
     using: Arguments = Field({}, description="Values for the action that no field of the same name supplies.")
     confirm: bool = Field(True, description="False acts without reading the values back.")
     confirm_corrections: bool = Field(True, description="False carries a correction out without reading it back.")
-    offer: str | None = Field(None, description="A list in a look-up, to offer from when the service refuses.")
+    offer: str | None = Field(
+        None, description="A list in a look-up, to offer from for a vague wish or after a refusal."
+    )
     repeatable: bool = Field(False, description="True lets 'another one' make a further record.")
     press: Annotated[Text, AfterValidator(_keys_to_press)] | None = Field(
         None, description="Keys to send when the task is done."
     )
     transfer: Target | None = Field(None, description="Where the call goes when the task is done.")
     say: Annotated[dict[TaskPhrase, Lines], MayBeBlank] = Field({}, description="The task's own wording.")
+
+    @property
+    def record(self) -> str | None:
+        """Where a look-up has the record, if the task makes none."""
+        return self.amends or self.cancels
+
+    @property
+    def slot(self) -> list[str]:
+        """The fields that say when."""
+        return [name for name, field in self.fields.items() if field.type in ("day", "part_of_day", "time")]
+
+    def value_names(self, action: ActionSettings) -> frozenset[str]:
+        """Those that the task has to supply to its action."""
+        if not self.record:
+            return action.value_names
+        calls = filter(None, [action.cancel, action.amend if self.amends else None])
+        return frozenset(name for call in calls for name in call.placeholders) - GATEWAY_VALUES
 
 
 class FlowDialog(Section):
@@ -258,6 +286,7 @@ class FlowDialog(Section):
     say: Annotated[dict[Literal[CallPhrase, TaskPhrase], Lines], MayBeBlank] = Field(
         {}, description="Replaces built-in wording."
     )
+    understand: LlmUnderstanding | None = Field(None, description="A model for turns that the rules are unsure of.")
     person_phrases: Words = Field((), description="Further words with which callers ask for a person.")
     silence_s: float = Field(6, gt=0, description="How long the caller may take to begin an answer.")
     slow_s: float = Field(0.7, gt=0, description="A service that takes longer gets a 'one moment'.")
@@ -276,7 +305,7 @@ class FlowDialog(Section):
             known += ["task", "values"] if phrase in get_args(TaskPhrase) else []
             _check_paths(_line_paths(lines), known, {}, f"say.{phrase}")
         for name, task in self.tasks.items():
-            self._check_task(f"tasks.{name}", task)
+            self._check_task(f"tasks.{name}", name, task)
         return self
 
     @property
@@ -290,11 +319,53 @@ class FlowDialog(Section):
             for word in words or [name.replace("_", " ")]
         ]
 
-    def _check_task(self, place: str, task: Task) -> None:
-        known = [*BUILT_IN, *self.lookups, *task.fields, *task.lookups]
+    @cached_property
+    def steps(self) -> set[str]:
+        """The tasks that others need."""
+        return {name for task in self.tasks.values() for name in task.needs}
+
+    @cached_property
+    def menu(self) -> list[str]:
+        """The tasks that a caller may ask for. One that others lead to is among them only if it has `triggers`."""
+        inner = self.steps | {branch.go_to for task in self.tasks.values() for branch in task.branches}
+        return [name for name, task in self.tasks.items() if task.triggers or name == self.start or name not in inner]
+
+    @cached_property
+    def tasks_that_tell_of_records(self) -> list[str]:
+        """Those that only say what a record holds which another task can amend or cancel."""
+        records = tuple(f"{task.record}." for task in self.tasks.values() if task.record)
+        return [
+            name
+            for name, task in self.tasks.items()
+            if not task.action and any(f"{path}.".startswith(records) for path in _line_paths(task.say.get("done")))
+        ]
+
+    def triggers_of(self, name: str) -> tuple[str, ...]:
+        task = self.tasks[name]
+        return task.triggers or (() if name in self.steps else (task.title or name.replace("_", " "),))
+
+    def shared_fields(self, task: Task) -> list[str]:
+        return [name for step in task.needs for name in self.tasks[step].fields]
+
+    def _check_steps(self, place: str, name: str, task: Task) -> None:
+        for step in task.needs:
+            _require(step, self.tasks, f"{place}.needs names", "task")
+            if self.tasks[step].needs:
+                raise ValueError(f"{place}.needs names `{step}`, which needs a task itself; list them all here")
+        if task.unless and name not in self.steps:
+            raise ValueError(f"{place}.unless is only for a task that another one `needs`")
+        _check_paths(tested(task.unless), [*BUILT_IN, *self.lookups], {}, f"{place}.unless")
+
+    def _check_task(self, place: str, key: str, task: Task) -> None:
+        self._check_steps(place, key, task)
+        # A step may look up again, by other means, what the dialog's look-up of that name did not find.
+        lookups = [*(name for name in self.lookups if key not in self.steps or name not in task.lookups), *task.lookups]
+        known = [*BUILT_IN, *lookups, *task.fields, *(["record"] if task.record else [])]
         taken = [*known, "task", "values", "options", "old", "result"]
         if twice := next((name for name in known if taken.count(name) > 1), None):
             raise ValueError(f"{place}: the name `{twice}` is taken; give the field or look-up another")
+        lookups += [name for step in task.needs for name in self.tasks[step].lookups]
+        known += [*lookups, *self.shared_fields(task)]
         for where, found, extras in _uses(task):
             _check_paths(found, [*known, *extras], task.fields, f"{place}.{where}")
         lines = [line for lines in task.say.values() for line in lines]
@@ -302,9 +373,8 @@ class FlowDialog(Section):
         for each in conditional:
             _check_options(each.when, task.fields, place)
         for name, lookup in task.lookups.items():
-            _check_paths(
-                _argument_paths(lookup.using), [*BUILT_IN, *task.fields], task.fields, f"{place}.lookups.{name}.using"
-            )
+            inputs = [*BUILT_IN, *task.fields, *self.shared_fields(task)]
+            _check_paths(_argument_paths(lookup.using), inputs, task.fields, f"{place}.lookups.{name}.using")
         for index, (name, field) in enumerate(task.fields.items()):
             if late := roots([*tested(field.when), *_line_paths(field.ask)]) & set(list(task.fields)[index:]):
                 raise ValueError(f"{place}.fields.{name} uses `{min(late)}`, which has not been asked by then")
@@ -316,24 +386,30 @@ class FlowDialog(Section):
         for name in paths(task.press or ""):
             digits = [key for key, field in task.fields.items() if field.type == "digits"]
             _require(name, digits, f"{place}.press uses", "field of type digits")
-        if task.offer:
-            _require(task.offer.partition(".")[0], [*self.lookups, *task.lookups], f"{place}.offer names", "look-up")
+        for setting, path in (("offer", task.offer), ("amends", task.amends), ("cancels", task.cancels)):
+            if path:
+                _require(path.partition(".")[0], lookups, f"{place}.{setting} names", "look-up")
+        if task.record and (
+            not task.action or bool(task.fields) != bool(task.amends) or (task.amends and task.cancels)
+        ):
+            raise ValueError(f"{place} needs an `action`, and either `amends` with `fields` or `cancels` without")
         if task.action:
             _check_read_back(place, task, self.say | dict(task.say.items()))
         elif task.offer or task.using:
             raise ValueError(f"{place}: `offer` and `using` need an `action`")
-        elif "done" not in task.say and not (task.branches or task.transfer or task.press):
+        elif "done" not in task.say and not (task.branches or task.transfer or task.press or key in self.steps):
             raise ValueError(f"{place} does nothing; give it an `action`, a `transfer`, or words under `say.done`")
 
     def check(self, actions: Mapping[str, ActionSettings], queries: Mapping[str, Query]) -> None:
         """Raises ValueError unless every action and query exists and gets the values that it needs."""
         for name, lookup in self.lookups.items():
-            _check_request(f"lookups.{name}", "query", lookup.query, queries, lookup.using, ())
+            _check_query(f"lookups.{name}", lookup, queries, ())
         for name, task in self.tasks.items():
+            fields = [*task.fields, *self.shared_fields(task)]
             for key, lookup in task.lookups.items():
-                _check_request(f"tasks.{name}.lookups.{key}", "query", lookup.query, queries, lookup.using, task.fields)
+                _check_query(f"tasks.{name}.lookups.{key}", lookup, queries, fields)
             if task.action:
-                _check_request(f"tasks.{name}", "action", task.action, actions, task.using, task.fields)
+                _check_action(f"tasks.{name}", task.action, task, actions, fields)
 
     def check_transfers(self, transfer: Transfer) -> None:
         """Raises ValueError unless the bot may transfer to every task's target."""
@@ -421,23 +497,32 @@ def _check_read_back(place: str, task: Task, wording: Mapping[Any, Lines]) -> No
                 )
 
 
-def _check_request(
-    place: str,
-    kind: str,
-    name: str,
-    known: Mapping[str, ActionSettings | Query],
-    using: Collection[str],
-    fields: Collection[str],
+def _check_query(place: str, lookup: Lookup, queries: Mapping[str, Query], fields: Collection[str]) -> None:
+    _require(lookup.query, queries, f"{place}.query names", "query of this bot")
+    _check_values(place, "query", lookup.query, queries[lookup.query].value_names, lookup.using, fields)
+
+
+def _check_action(
+    place: str, name: str, task: Task, actions: Mapping[str, ActionSettings], fields: Collection[str]
 ) -> None:
-    _require(name, known, f"{place}.{kind} names", f"{kind} of this bot")
-    for need in sorted(known[name].value_names):
+    _require(name, actions, f"{place}.action names", "action of this bot")
+    call = "amend" if task.amends else "cancel" if task.cancels else "create"
+    if not getattr(actions[name], call):
+        raise ValueError(f"{place}: the action `{name}` has no `{call}`")
+    _check_values(place, "action", name, task.value_names(actions[name]), task.using, fields)
+
+
+def _check_values(
+    place: str, kind: str, name: str, needs: Collection[str], using: Collection[str], fields: Collection[str]
+) -> None:
+    for need in sorted(needs):
         if need not in (*using, *fields, *BUILT_IN):
             raise ValueError(
                 f"{place}: the {kind} `{name}` needs `{need}`, which no field supplies; "
                 "add such a field, or set it under `using`"
             )
     for given in using:
-        _require(given, known[name].value_names, f"{place}.using sets", f"value that `{name}` needs")
+        _require(given, needs, f"{place}.using sets", f"value that `{name}` needs")
 
 
 def _require(name: str, known: Collection[str], where: str, kind: str) -> None:

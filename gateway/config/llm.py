@@ -1,4 +1,4 @@
-"""The settings of `dialog: llm`."""
+"""The settings of `dialog: llm`, and of a flow's `understand`."""
 
 import re
 from collections.abc import Mapping
@@ -11,18 +11,34 @@ from gateway.config.section import Section
 from gateway.config.vendor import ApiKey, check_login, fields_except
 
 
-class LlmDialog(Section):
+class ChatModel(Section):
+    """A model behind an OpenAI-compatible API."""
+
     type: Literal["llm"]
     base_url: Url = Field(description="The API's address, up to /chat/completions.")
     model: str = Field(min_length=1)
     api_key: ApiKey = Field(None, description="Sent as a bearer token.")
-    prompt: str = Field("", description="Who the bot is and what it should do.")
     headers: Headers = Field({}, description="Sent with each request.")
     extra_body: Annotated[Body, fields_except("model", "messages", "stream", "tools", "tool_choice", "n")] = Field(
         None, repr=False, description="Further fields of each request, such as `temperature`."
     )
     timeout_s: float = Field(6, gt=0, description="The longest wait for a reply to begin, or to go on.")
     attempts: int = Field(2, ge=1, description="Tries for one reply.")
+
+    @model_validator(mode="after")
+    def _has_one_login(self) -> Self:
+        check_login(self.base_url, self.api_key, self.headers, "Authorization")
+        return self
+
+
+class LlmUnderstanding(ChatModel):
+    prompt: str = Field("", description="What the model should know of the business and its callers.")
+    timeout_s: float = Field(2, gt=0, description="The longest wait for the whole answer; then the rules decide.")
+    attempts: int = Field(1, ge=1, description="Tries within that time.")
+
+
+class LlmDialog(ChatModel):
+    prompt: str = Field("", description="Who the bot is and what it should do.")
     slow_s: float = Field(1.5, gt=0, description="A model or tool that takes longer gets a 'one moment'.")
     silence_s: float = Field(8, gt=0, description="How long the caller may take to begin an answer.")
     max_misses: int = Field(3, ge=1, description="Silent or unintelligible turns in a row that end the call.")
@@ -30,11 +46,6 @@ class LlmDialog(Section):
     max_tool_rounds: int = Field(5, ge=1, description="After this many in one turn, the model has to speak.")
     max_turns: int = Field(100, ge=1, description="The caller's turns in one call.")
     max_history_chars: int = Field(24000, ge=100, description="Beyond this, the oldest turns are forgotten.")
-
-    @model_validator(mode="after")
-    def _has_one_login(self) -> Self:
-        check_login(self.base_url, self.api_key, self.headers, "Authorization")
-        return self
 
     def check(self, actions: Mapping[str, ActionSettings], queries: Mapping[str, Query]) -> None:
         check_tools(actions, queries)

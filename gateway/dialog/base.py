@@ -103,6 +103,9 @@ class DialogCall(Protocol):
         in first: the call goes on.
         """
 
+    def note(self, event: str, /, **details: Any) -> None:
+        """Adds an event with JSON values to the call's timeline."""
+
     def press(self, keys: str) -> None:
         """Sends key presses to the other side."""
 

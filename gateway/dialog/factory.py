@@ -28,13 +28,15 @@ def dialog_factory(
             return lambda http: Parrot()
         case FlowDialog():
             from gateway.dialog.flow import Flow
+            from gateway.dialog.llm import Endpoint
 
             try:
                 settings.check_transfers(bot.transfer)
             except ValueError as error:
                 raise GatewayError(str(error)) from None
-            Flow.warm(bot.language)
-            return lambda http: Flow(settings, bot, now)
+            Flow.warm(settings, bot.language)
+            model = settings.understand
+            return lambda http: Flow(settings, bot, now, Endpoint(model, http) if model else None)
         case LlmDialog():
             from gateway.dialog.llm import Endpoint, Llm, Tools
 

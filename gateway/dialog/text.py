@@ -23,6 +23,7 @@ from gateway.config.transfer import DESK_CLOSED, Transfer
 from gateway.dialog.base import Dialog, Handoff, Said, Utterance
 from gateway.dialog.caller_input import CallerInput, DialogActions, HeldActions
 from gateway.errors import GatewayError
+from gateway.timeline import Timeline
 
 T = TypeVar("T")
 
@@ -54,7 +55,9 @@ class TextCall:
         transfer: Transfer | None = None,
         show_signal: Callable[[str], None] = lambda text: None,
         is_open: Callable[[], bool] = lambda: True,
+        timeline: Timeline | None = None,
     ) -> None:
+        self.timeline = timeline or Timeline()
         self.id, self.caller, self.language = id, caller, language
         self.dialled, self.parameters = dialled, dict(parameters or {})
         self.answered_by: str | None = None
@@ -99,7 +102,7 @@ class TextCall:
         finally:
             said = Said(produced, produced if heard is None else heard, heard is not None or self._input.is_active)
             if produced:
-                self._note(said)
+                self._record(said)
             if isinstance(pieces, AsyncGenerator):
                 await pieces.aclose()
         if heard is not None and self._cut and not self._input.is_active:
@@ -120,6 +123,9 @@ class TextCall:
     async def transfer(self, to: str | None = None) -> bool:
         target = to or self._transfer.fallback
         return self._may_leave() and target is not None and self._ring(target)
+
+    def note(self, event: str, /, **details: Any) -> None:
+        self.timeline.add(event, **details)
 
     def press(self, keys: str) -> None:
         if not re.fullmatch(r"[0-9*#A-D]{1,64}", keys):
@@ -223,7 +229,7 @@ class TextCall:
             words = replace(words, earlier=self._first_half(words))
             self._input.put(words)
             self._input.sounding(False)
-            self._note(words)
+            self._record(words)
 
     def _first_half(self, words: Utterance) -> str:
         """A caller who lets the bot finish a prompt has ended their turn."""
@@ -300,7 +306,7 @@ class TextCall:
         self.outcome = self.outcome or outcome
         self._changes.notify()
 
-    def _note(self, line: Said | Utterance) -> None:
+    def _record(self, line: Said | Utterance) -> None:
         self.transcript.append(line)
         self._show(line)
 

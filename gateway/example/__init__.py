@@ -1,1 +1,1 @@
-"""The installation-booking example."""
+"""The examples: booking an installation, and a dental practice's reception."""

@@ -11,6 +11,7 @@ from gateway.dialog.flow import Flow
 from gateway.dialog.text import TextCall
 from gateway.example.service import BookingService
 from gateway.net import Address
+from tests.flow.reception import open_reception
 from tests.flow.rig import CALLER, EXAMPLE, NOW, actions_for
 
 URL = "http://service.invalid"  # replaced by each test's own service
@@ -63,3 +64,9 @@ async def dial(example, service, tmp_path):
 
     async with AsyncExitStack() as stack:
         yield dial
+
+
+@pytest.fixture
+async def reception(tmp_path):
+    async with open_reception(tmp_path) as reception:
+        yield reception

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from gateway.config.flow import Task
 from gateway.dialog.flow.agenda import Run
-from gateway.dialog.flow.answers import Reading
-from gateway.dialog.understand import Cue, Term, understand
+from gateway.dialog.flow.commands import Prefer
+from gateway.dialog.flow.reading import Reading
+from gateway.dialog.flow.stance import agrees, declines
+from gateway.dialog.understand import Term, understand
 from tests.flow.rig import NOW
 
 TODAY = NOW.date()
@@ -17,8 +19,10 @@ def read(text, language, kind, **limits):
     """The value, or else why there is none."""
     run = Run("task", Task.model_validate({"fields": {"it": {"type": kind, **limits}}}), "task")
     terms = [(word, Term("option", name)) for name, words in limits.get("options", {}).items() for word in words]
-    meaning = understand(text, language, TODAY, terms, numeric=kind in ("number", "digits"))
-    answer = Reading(meaning, run, "it", language, TODAY).answer(names_fields=False)
+    clauses = understand(text, language, TODAY, terms, numeric=kind in ("number", "digits"))
+    answer = Reading(clauses, run, "it", language, TODAY).answer()
+    if any(isinstance(wish, Prefer) and not wish.limit.negated for wish in answer.wishes):
+        return "vague"
     return "which" if answer.which else answer.problem[1] if answer.problem else answer.values.get("it")
 
 
@@ -210,8 +214,10 @@ def test_choices(language, expected, texts):
 )
 def test_yes_and_no(language, expected, texts):
     def verdict(text):
-        meaning = understand(text, language, TODAY)
-        return "yes" if meaning.agrees else "no" if meaning.has(Cue.NO) else "neither"
+        clauses = understand(text, language, TODAY)
+        if any(clause.mentions for clause in clauses):
+            return "neither"
+        return "yes" if agrees(clauses) else "no" if declines(clauses) else "neither"
 
     assert not wrong(texts, expected, verdict)
 

@@ -66,6 +66,13 @@ def loaded(tmp_path, text):
         ("{type: day}", "{type: choice, options: [a, b], keys: {a: 1, b: 1}}", "the same key"),
         ("action: book", "press: 12x", "must be made of 0-9"),
         ("action: book", "press: 1{day}", "no field of type digits"),
+        ("action: book", "needs: identify", "`identify`, which is no task"),
+        ("action: book", "needs: visit", "needs a task itself"),
+        ("action: book", "unless: today", "only for a task that another one `needs`"),
+        ("action: book", "amends: free.0", "needs an `action`"),
+        ("action: book", "action: book\n            amends: found", "`found`, which is no look-up"),
+        ("action: book", "action: book\n            amends: free.0", "the action `book` has no `amend`"),
+        ("type: flow", "type: flow\n        understand: {type: llm, model: m}", "base_url"),
         ("type: flow", "type: flow\n        start: vist", "did you mean `visit`?"),
     ],
 )

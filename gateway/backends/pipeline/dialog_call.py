@@ -77,6 +77,9 @@ class LiveCall:
     async def transfer(self, to: str | None = None) -> bool:
         return await self._ending.transfer(self._line, to or self._fallback)
 
+    def note(self, event: str, /, **details: Any) -> None:
+        self._line.timeline.add(event, **details)
+
     def press(self, keys: str) -> None:
         self._line.press(keys)
 

@@ -10,13 +10,14 @@ from gateway.config.schema import Language
 from gateway.dialog.dictation import Dictated, dates, emails, names, phones
 from gateway.dialog.flow.agenda import Run, Values
 from gateway.dialog.flow.answers import Answer, problem_with
-from gateway.dialog.understand.reader import LONGEST_TEXT
+from gateway.dialog.understand.scanner import LONGEST_TEXT
 from gateway.dialog.understand.spelling import normalise
 
 _LEAVE_OUT = {
     "en": r"\b(?:(?:dont|do not|havent|have not) (?:\w+ )?(?:have|got|use|know|remember|want to (?:give|say|share))|"
     r"(?:rather|prefer) not|(?:have|got) no|skip|leave (?:it|that) (?:out|blank|empty)|no need|"
-    r"not (?:necessary|needed)|doesnt matter|cant remember|no idea)\b|^\W*(?:none|nothing|pass|no e ?mail)\W*$",
+    r"not (?:necessary|needed)|doesnt matter|cant remember|no idea)\b|"
+    r"^\W*(?:none|nothing|pass|no e ?mail)\W*(?:sorry|thanks|thank you)?\W*$",
     "de": r"\b(?:hab\w* (?:\w+ ){0,2}(?:kein\w*|nicht)|lieber nicht|weiss (?:ich |es |das )?nicht|keine ahnung|"
     r"überspringen|weglassen|nicht (?:nötig|angeben|sagen))\b|^\W*(?:kein\w*(?: \w+)?|nichts|egal)\W*$",
     "zh": "没有|不用|不需要|不知道|不方便|不想|跳过",
@@ -24,6 +25,7 @@ _LEAVE_OUT = {
 # What the answer to a field of each type may look like.
 _MISTAKEN_FOR = {"text": DICTATED, "digits": ("phone",), "number": ("phone",), "day": ("date",), "email": ("name",)}
 _PLAIN_NO = re.compile(r"\W*(?:no|nope|nein|nee|不)\W*(?:thanks|thank you|danke|sorry)?\W*")
+_CORRECTS = re.compile(r"(?:\W*(?:no|sorry|i mean|i said|nein|entschuldigung|ich meine)\b)+\W*", re.I)
 _ABOUT_THE_TASK = re.compile(r"\b(?:cancel|time to|appointment|termin|absagen|stornieren)\b|取消")
 
 
@@ -41,6 +43,8 @@ class DictatedFields:
         fields = run.task.fields
         if asked and fields[asked].type in DICTATED and (found := self._read(text, run, asked, asked=True)):
             return self._as_answer(found, run, asked)
+        if asked and (answer := self._with_a_second_value(text, run, asked) or self._as_correction(text, run, asked)):
+            return answer
         if asked and fields[asked].optional and self._leaves_out(text, fields[asked]):
             return Answer({asked: None}, used=True)
         values: Values = {}
@@ -49,6 +53,29 @@ class DictatedFields:
                 values |= self._as_answer(found, run, name).values
         changed = {name: value for name, value in values.items() if value != run.values.get(name)}
         return Answer(changed, used=True, unsure=True) if changed else None
+
+    def _with_a_second_value(self, text: str, run: Run, asked: str) -> Answer | None:
+        """A name, and a date of birth or a number after it: "Miller, born 2 July 1962"."""
+        name, comma, rest = text.partition(",")
+        if not (
+            comma and run.task.fields[asked].type == "name" and (found := self._read(name, run, asked, asked=True))
+        ):
+            return None
+        for other, field in run.task.fields.items():
+            second = field.type in ("date", "phone") and self._read(rest, run, other, asked=True)
+            if second and (values := self._as_answer(second, run, other).values):
+                return Answer(self._as_answer(found, run, asked).values | values, used=True)
+        return None
+
+    def _as_correction(self, text: str, run: Run, asked: str) -> Answer | None:
+        """Of the name that was given just before: "No, sorry, Miller"."""
+        before = list(run.task.fields)[: list(run.task.fields).index(asked)]
+        if not (before and run.task.fields[before[-1]].type == "name" and (opening := _CORRECTS.match(text))):
+            return None
+        found = run.task.fields[asked].type in ("date", "phone") and self._read(
+            text[opening.end() :], run, before[-1], asked=True
+        )
+        return self._as_answer(found, run, before[-1]) if found else None
 
     def keyed(self, keys: str, run: Run, asked: str) -> Answer | None:
         """A lone # leaves an optional field out."""

@@ -1,9 +1,8 @@
 """The kind of answer that a flow's question asks for."""
 
 from gateway.bargein.expectation import Expect
-from gateway.dialog.flow.agenda import Prompt
+from gateway.dialog.flow.agenda import CONSENT, Prompt
 
-CONSENT = ("confirm", "confirm_change", "offer", "try_again", "confirm_cancel")
 FEWEST_PHONE_DIGITS = 10  # of most numbers; a shorter one is taken after a longer pause
 
 

@@ -9,18 +9,21 @@ from gateway.config.schema import Bot, Language
 from gateway.dialog.base import DialogCall, Utterance
 from gateway.dialog.flow.agenda import Agenda, Prompt
 from gateway.dialog.flow.checkpoint import Checkpoint
+from gateway.dialog.flow.commands import Interpretation, Person, Repeat, Set
 from gateway.dialog.flow.dictated import DictatedFields
+from gateway.dialog.flow.executor import Executor
 from gateway.dialog.flow.expectation import expectation_of
 from gateway.dialog.flow.handover import HandOvers
 from gateway.dialog.flow.hours import OpeningHours
-from gateway.dialog.flow.interpreter import Interpreter
+from gateway.dialog.flow.model import ModelInterpreter
 from gateway.dialog.flow.planner import Planner
 from gateway.dialog.flow.prompter import Prompter
 from gateway.dialog.flow.records import Records
-from gateway.dialog.flow.turn_handler import TurnHandler
+from gateway.dialog.flow.rules import RuleInterpreter, terms_of
 from gateway.dialog.flow.variables import Variables
 from gateway.dialog.flow.waiting import CutIn, ServiceWaiter
-from gateway.dialog.understand import Cue, understand
+from gateway.dialog.llm import Endpoint
+from gateway.dialog.understand import understand
 from gateway.dialog.understand.person import find_request
 from gateway.errors import GatewayError
 
@@ -31,19 +34,25 @@ _FAREWELLS = ("goodbye", "give_up")
 
 
 class Flow:
-    def __init__(self, settings: FlowDialog, bot: Bot, now: Callable[[], datetime] | None = None) -> None:
-        self._settings, self._bot = settings, bot
+    def __init__(
+        self, settings: FlowDialog, bot: Bot, now: Callable[[], datetime] | None = None, model: Endpoint | None = None
+    ) -> None:
+        """`model` is the one that `settings.understand` names."""
+        self._settings, self._bot, self._model = settings, bot, model
         self._now: Callable[[], datetime] = (lambda: bot.local_time(now())) if now else bot.now
 
     @staticmethod
-    def warm(language: Language) -> None:
+    def warm(settings: FlowDialog, language: Language) -> None:
         """Blocks while it loads what the first utterance would otherwise wait for."""
+        terms = list(terms_of(settings, Prompt("")))
         for numeric in (False, True):
-            understand("1 十", language, date.today(), numeric=numeric)
-        find_request("", language, (), ())
+            understand("1 十", language, date.today(), terms, numeric=numeric)
+        find_request("", language, settings.person_phrases, (words for words, _ in terms))
 
     async def run(self, call: DialogCall) -> None:
-        await _FlowCall(self._settings, self._bot, call, self._today, OpeningHours(self._bot, self._now)).run()
+        await _FlowCall(
+            self._settings, self._bot, call, self._today, OpeningHours(self._bot, self._now), self._model
+        ).run()
 
     def _today(self) -> date:
         return self._now().date()
@@ -51,7 +60,13 @@ class Flow:
 
 class _FlowCall:
     def __init__(
-        self, settings: FlowDialog, bot: Bot, call: DialogCall, today: Callable[[], date], hours: OpeningHours
+        self,
+        settings: FlowDialog,
+        bot: Bot,
+        call: DialogCall,
+        today: Callable[[], date],
+        hours: OpeningHours,
+        model: Endpoint | None,
     ) -> None:
         self._settings, self._call = settings, call
         self._agenda = agenda = Agenda(settings)
@@ -61,13 +76,15 @@ class _FlowCall:
         records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
         self._planner = Planner(settings, agenda, variables, records)
         dictated = DictatedFields(bot.language, bot.home_country, call.caller, today)
-        self._interpreter = Interpreter(settings, bot.language, agenda, today, dictated)
+        self._rules = RuleInterpreter(settings, bot, agenda, today, dictated)
+        self._model = model and ModelInterpreter(settings, agenda, self._rules, model, call)
         self._hand_overs = HandOvers(bot.transfer, agenda, records, hours)
-        self._turn_handler = TurnHandler(agenda, variables, records, self._hand_overs)
+        self._executor = Executor(agenda, variables, records, self._hand_overs)
         self._question = Prompt("")
         self._told: list[Prompt] = []  # in this turn
         self._misses = 0  # turns in a row that led nowhere
         self._checkpoint: Checkpoint | None = None
+        self._was_torn = False
         self._published: set[str] = set()
         self._greeted = call.greeting is not None and any(mark in call.greeting.text for mark in "?？")
 
@@ -80,7 +97,7 @@ class _FlowCall:
         try:
             await self._converse()
         finally:
-            self._variables.close()
+            self._variables.forget_answers()
             for run in agenda.runs:
                 run.revert()  # a correction that was never confirmed is not the call's result
             self._publish()
@@ -126,7 +143,8 @@ class _FlowCall:
     def _mend(self, words: Utterance | None) -> Utterance | None:
         """Makes one turn of a torn one, as the answer to the question that its first half followed."""
         first = self._checkpoint
-        if words and first and self._interpreter.belongs_to_first_half(words, first.question):
+        self._was_torn = bool(words and first and self._rules.belongs_to_first_half(words, first.question))
+        if words and first and self._was_torn:
             if first.can_be_restored:
                 first.restore()
                 self._question, self._told, self._misses = first.question, first.told, first.misses
@@ -173,10 +191,17 @@ class _FlowCall:
             question.values,
         ):
             question.begun, question.heard = last.begun, last.heard
-            if last.heard and question.run and question.field and question.phrase != "which":
+            if (
+                last.heard
+                and question.run
+                and question.field
+                and question.phrase == question.type
+                and not self._was_torn
+            ):
                 question.lines = question.run.task.fields[question.field].ask_again or question.lines
         if greeted and not self._told and (question.field or not question.run) and self._call.greeting:
             question.begun, question.heard = True, not self._call.greeting.interrupted
+            question.text = self._call.greeting.text
         elif not (question.phrase == "transferring" and question.heard):
             await self._prompter.say(question)
         self._question = question
@@ -184,8 +209,8 @@ class _FlowCall:
     async def _react(self, words: Utterance | None) -> bool:
         agenda, question = self._agenda, self._question
         self._greeted = False
-        turn = self._interpreter.interpret(words, question) if words else None
-        if turn and turn.meaning.has(Cue.REPEAT) and not turn.answer.changes:
+        turn = await self._interpret(words, question) if words else None
+        if turn and Repeat() in turn.commands:
             again = [notice for notice in self._told if notice.phrase not in ("still_there", "not_understood")]
             for prompt in (*again, question):
                 prompt.heard = False
@@ -193,9 +218,20 @@ class _FlowCall:
             again = [notice for notice in self._told if notice.news and not notice.heard]
         agenda.notices[:0] = again
         if turn:
-            return await self._turn_handler.handle(turn, question)
+            self._call.note("understood", by=turn.by, commands=[str(command) for command in turn.commands])
+            return await self._executor.execute(turn.commands, question)
         agenda.tell("still_there")
         return False
+
+    async def _interpret(self, words: Utterance, question: Prompt) -> Interpretation:
+        turn = self._rules.interpret(words, question)
+        answers = any(isinstance(command, Set) for command in turn.commands)
+        if words.keys and not answers and self._hand_overs.asks_for_closed_desk(words.text):
+            return Interpretation([Person(by_key=True)])
+        if turn.sure or not self._model:
+            return turn
+        # Not through the waiter: its `listen` would let go of actions that these words may be meant to stop.
+        return await self._model.interpret(words.text, question) or turn
 
     def _publish(self) -> None:
         fields = self._agenda.fields()

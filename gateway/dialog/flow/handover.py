@@ -2,13 +2,26 @@
 
 from gateway.config.transfer import Transfer
 from gateway.dialog.flow.agenda import Agenda, HandOver, Prompt
+from gateway.dialog.flow.commands import (
+    Acknowledge,
+    Cancel,
+    Command,
+    Confirm,
+    Deny,
+    Drop,
+    Goodbye,
+    OffTopic,
+    Person,
+    Repeat,
+    Revise,
+    Wait,
+)
 from gateway.dialog.flow.hours import OpeningHours
-from gateway.dialog.flow.interpreter import ParsedTurn
 from gateway.dialog.flow.records import Records
-from gateway.dialog.understand import Cue
 
 MOST_CUTS = 3  # turns that get in a transfer's way without objecting to it; then it has failed
-_OBJECTIONS = (Cue.NO, Cue.WAIT, Cue.CANCEL, Cue.NEVER_MIND, Cue.CHANGE, Cue.BYE)
+_BESIDE_THE_POINT = (Acknowledge(), Confirm(), Repeat(), OffTopic(), Person())
+_OBJECTIONS = (Deny, Wait, Revise, Cancel, Drop, Person)
 
 
 class HandOvers:
@@ -27,31 +40,33 @@ class HandOvers:
         self._agenda.hand_over = HandOver()
         return True
 
-    def react(self, turn: ParsedTurn, question: Prompt) -> bool | None:
-        """Whether the turn led anywhere, or None if there is more in it than the transfer."""
-        agenda, meaning = self._agenda, turn.meaning
-        if hand_over := agenda.hand_over:
-            more = turn.answer.changes or turn.named or meaning.has(Cue.BYE)
-            if turn.person or not (more or turn.person is False or meaning.has(*_OBJECTIONS)):
-                hand_over.cuts += 1
-                if hand_over.cuts >= MOST_CUTS:
-                    self.failed()
-                return True
-            agenda.hand_over = None
-            # Before a task's transfer has been announced, "cancel that" is about the task.
-            announced = question.phrase == "transferring" and question.begun
-            return None if more or (hand_over.run and not announced) else True
-        # While the desk is closed the gateway passes the key 0 on, and whoever pressed it is told why.
-        if turn.pressed_0 and self._settings.falls_back_on("key_0") and not self._hours.can_ring(None):
-            agenda.tell("closed")
-            return True
-        if not turn.person:
-            return None
-        if not self._settings.falls_back_on("request"):
-            agenda.tell("no_transfer")
+    def on_request(self, *, by_key: bool) -> bool:
+        if not self._settings.falls_back_on("key_0" if by_key else "request"):
+            self._agenda.tell("no_transfer")
             return False
-        agenda.hand_over = HandOver()
+        self._agenda.hand_over = HandOver()
         return True
+
+    def asks_for_closed_desk(self, keys: str) -> bool:
+        """While the desk is closed the gateway passes the key 0 on, so that whoever pressed it is told why."""
+        return keys == "0" and self._settings.falls_back_on("key_0") and not self._hours.can_ring(None)
+
+    def absorbs(self, commands: list[Command], question: Prompt) -> bool:
+        """For a turn that gets in a transfer's way. False if it calls the transfer off and has more in it than that."""
+        agenda, hand_over = self._agenda, self._agenda.hand_over
+        assert hand_over
+        if hand_over.run and hand_over.run.urgent:  # "since Tuesday" is no booking, and no cut is a failure
+            if not any(isinstance(each, Cancel | Drop | Goodbye) or each == Person(refused=True) for each in commands):
+                return True
+        elif all(command in _BESIDE_THE_POINT for command in commands):
+            hand_over.cuts += 1
+            if hand_over.cuts >= MOST_CUTS:
+                self.failed()
+            return True
+        agenda.hand_over = None
+        # Before a task's transfer has been announced, "cancel that" is about the task.
+        announced = question.phrase == "transferring" and question.begun
+        return all(isinstance(command, _OBJECTIONS) for command in commands) and (announced or not hand_over.run)
 
     async def step(self, hand_over: HandOver) -> Prompt | None:
         """The announcement, once the caller knows what stands. Open tasks stay open, in case the call comes back."""

@@ -5,19 +5,25 @@ from datetime import date
 from typing import Any
 
 from gateway.config.flow import FlowField
-from gateway.dialog.flow.agenda import Prompt, Run
+from gateway.dialog.flow.agenda import CONSENT, Prompt, Run
 from gateway.dialog.flow.answers import Answer, options, problem_with
-from gateway.dialog.understand import Cue, Meaning
+from gateway.dialog.flow.commands import Acknowledge, Command, Confirm, Deny, Goodbye, Pick, Revise
 
 _YES_NO = {"1": True, "2": False}
 _OPEN_QUESTIONS = ("how_can_i_help", "menu", "what_to_change", "take_your_time")
 
 
-def as_meaning(keys: str, question: Prompt) -> Meaning:
+def as_commands(keys: str, question: Prompt) -> list[Command]:
     """For a question that is about no field."""
+    if question.phrase == "which_record":
+        return [Pick(position=int(keys) - 1)] if re.fullmatch("[1-9]", keys) else []
     if keys not in _YES_NO or question.phrase in _OPEN_QUESTIONS:
-        return Meaning(unknown=1)
-    return Meaning({Cue.YES if _YES_NO[keys] else Cue.NO})
+        return []
+    if question.phrase in CONSENT:
+        return [Confirm() if _YES_NO[keys] else Deny()]
+    if not question.begun:
+        return [Acknowledge() if _YES_NO[keys] else Revise()]
+    return [Confirm()] if _YES_NO[keys] else [] if question.run else [Deny(), Goodbye()]
 
 
 def as_answer(keys: str, run: Run, name: str, question: Prompt, today: date) -> Answer:

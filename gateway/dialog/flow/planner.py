@@ -4,16 +4,18 @@ from gateway.actions.interface import QueryFailed
 from gateway.config.flow import DICTATED, Branch, FlowDialog, tested
 from gateway.dialog.flow.agenda import Agenda, Prompt, Run
 from gateway.dialog.flow.answers import problem_with
+from gateway.dialog.flow.offers import Offers
+from gateway.dialog.flow.preparation import Preparation
 from gateway.dialog.flow.records import Records
-from gateway.dialog.flow.template import find, holds
+from gateway.dialog.flow.template import holds
 from gateway.dialog.flow.variables import Variables
-
-MOST_OFFERS = 2  # then the caller's own idea is quicker
+from gateway.dialog.flow.wishes import PARTS, in_same_week, kind_of, shifted
 
 
 class Planner:
     def __init__(self, settings: FlowDialog, agenda: Agenda, variables: Variables, records: Records) -> None:
         self._settings, self._agenda, self._variables, self._records = settings, agenda, variables, records
+        self._offers, self._preparation = Offers(agenda, variables), Preparation(settings, agenda, variables, records)
 
     async def step(self) -> Prompt | None:
         """A question, or None after a step that needs no answer."""
@@ -30,7 +32,7 @@ class Planner:
             agenda.close(run)
             return None
         try:
-            return await self._advance(run)
+            return await (self._advance(run) if run.ready else self._preparation.step(run))
         except QueryFailed:
             agenda.tell("lookup_failed", run, news="bad")
             agenda.abandon(run)
@@ -38,12 +40,13 @@ class Planner:
             return None
 
     async def _advance(self, run: Run) -> Prompt | None:
+        self._shift(run)
         if run.ask == "find_offer":
-            await self._find_offer(run)
+            await self._offers.after_refusal(run)
         if run.which:
             return Prompt("which", run, field=run.which[0])
-        if run.ask and run.ask != "offer":
-            return Prompt(run.ask if run.values else "take_your_time", run)
+        if run.ask not in (None, "offer", "take_your_time"):
+            return Prompt(run.ask if run.ask and (run.values or run.task.cancels) else "take_your_time", run)
         if run.cancelling or run.values == run.agreed:
             await self._records.report(run)
             return None
@@ -52,13 +55,45 @@ class Planner:
                 return None
             if not await self._holds(field.when, run):
                 run.values.pop(name, None)
-            elif name not in run.values and run.digits and field.type in DICTATED:
-                return Prompt(f"rest_of_{field.type}", run, field=name)
+            elif name not in run.values and name in run.task.slot and run.wants_offer:
+                await self._offers.for_wish(run)
+                return None
             elif name not in run.values:
-                return Prompt(field.type, run, lines=field.ask, field=name)
+                return self._ask_for(name, run)
         if run.values == run.agreed or await self._branch(run, complete=True):
             return None
         return await (self._act(run) if run.task.action else self._inform(run))
+
+    def _shift(self, run: Run) -> None:
+        """A day later keeps the record's time; but after "the same day", the time is asked for."""
+        today, agreed = self._variables.today(), run.agreed or {}
+        shifts, run.shifts = run.shifts, []
+        for shift in shifts:
+            name = shift.field
+            present = run.values.get(name) or agreed.get(name)
+            if shift.weekday is not None:
+                value = in_same_week(shift.weekday, present if kind_of(present) else None, today)
+            elif present and kind_of(present) and (present not in PARTS or not shift.by):
+                value = shifted(present, shift.by) if shift.by else present
+            else:
+                run.forget(name)
+                continue
+            if shift.by:
+                run.values = {each: agreed[each] for each in run.task.slot if each in agreed} | run.values
+            run.values[name], run.unsure = value, True
+            if problem := problem_with(value, run.task.fields[name], today):
+                run.forget(name)
+                self._agenda.tell_problem(run, name, problem)
+
+    @staticmethod
+    def _ask_for(name: str, run: Run) -> Prompt:
+        field = run.task.fields[name]
+        if run.ask == "take_your_time":
+            run.ask = None
+            return Prompt("take_your_time", run, field=name)
+        if run.digits and field.type in DICTATED:
+            return Prompt(f"rest_of_{field.type}", run, field=name)
+        return Prompt(field.type, run, lines=field.ask, field=name)
 
     async def _act(self, run: Run) -> Prompt | None:
         await self._records.prepare(run)
@@ -111,25 +146,7 @@ class Planner:
                     run.values[name], other.task.fields[name], self._variables.today()
                 ):
                     other.values[name] = run.values[name]
+            other.urgent |= run.urgent
             agenda.turn_to(other)
         if branch.end or branch.go_to or (branch.ask_again and run.setbacks >= self._settings.attempts):
             agenda.abandon(run)
-
-    async def _find_offer(self, run: Run) -> None:
-        fields, path = run.task.fields, run.task.offer
-        try:
-            items = find(path, await self._variables.scope([path], run, run.values)) if path else None
-        except QueryFailed:
-            items = None
-        for item in items if isinstance(items, list) and run.offers < MOST_OFFERS else ():
-            offered = {name: value for name, value in item.items() if name in fields} if isinstance(item, dict) else {}
-            today = self._variables.today()
-            fits = not any(problem_with(value, fields[name], today) for name, value in offered.items())
-            if offered and fits and run.values | offered not in (*run.turned_down, run.agreed):
-                run.values |= offered
-                run.ask, run.offers = "offer", run.offers + 1
-                return
-        slot = [name for name, field in fields.items() if field.type in ("day", "part_of_day", "time")]
-        for name in slot:
-            run.values.pop(name, None)
-        run.ask = None if slot else "what_to_change"

@@ -25,6 +25,7 @@ class Prompter:
     async def say(self, prompt: Prompt) -> None:
         if speech := await self._compose(prompt):
             said = await self._call.say(speech.text, interruptible=speech.interruptible)
+            prompt.text = speech.text
             prompt.begun |= bool(said.heard.strip())
             # A yes to a field's question answers its words, whatever values it has in it.
             prompt.heard |= speech.reached(said, gist=prompt.news == "bad" or prompt.field is not None)
@@ -40,7 +41,8 @@ class Prompter:
         read_back = {
             name: values[name] for name, field in fields.items() if values.get(name) is not None and field.read_back
         }
-        extras = {"values": spoken.values(read_back) or (run and run.title), **self._extras(prompt, spoken)}
+        about = read_back or (run.found.slot if run and run.found else {})
+        extras = {"values": spoken.values(about) or (run and run.title), **self._extras(prompt, spoken)}
         for line in self._lines(prompt):
             named = roots(line.paths)
             if (
@@ -67,9 +69,15 @@ class Prompter:
     def _extras(self, prompt: Prompt, spoken: Spoken) -> Values:
         run, extras = prompt.run, dict(prompt.extras or {})
         if not run:
-            titles = [task.title or name.replace("_", " ") for name, task in self._settings.tasks.items()]
+            titles = [
+                task.title or name.replace("_", " ")
+                for name, task in self._settings.tasks.items()
+                if name in self._settings.menu
+            ]
             return {"options": spoken.join(titles, "or")}
         if name := prompt.field:
             choices = run.which[1] if run.which and prompt.phrase == "which" else options(run.task.fields[name])
             extras["options"] = spoken.join([spoken.value(choice, name) for choice in choices], "or")
+        elif prompt.phrase == "which_record":
+            extras["options"] = spoken.join([spoken.values(each.slot) or str(each.id) for each in run.candidates], "or")
         return {"task": run.title, "old": spoken.values(run.agreed or {}), **extras}

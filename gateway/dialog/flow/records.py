@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from gateway.actions.interface import Action, Actions, Status
 from gateway.config.actions import ActionSettings
-from gateway.dialog.flow.agenda import Agenda, Run, Values
+from gateway.dialog.flow.agenda import Agenda, Found, Run, Values
+from gateway.dialog.flow.template import find
 from gateway.dialog.flow.variables import Variables
 from gateway.dialog.flow.waiting import ServiceWaiter
 
@@ -29,17 +30,33 @@ class Records:
 
     async def prepare(self, run: Run) -> None:
         """Gathers the action's values before the read-back, so that a yes has no look-up to wait for."""
-        self._prepared[run] = await self._variables.arguments(run, self._settings[_name(run)].value_names)
+        self._prepared[run] = await self._arguments_for(run, run.values)
+
+    async def adopt(self, run: Run, found: Found, values: Values) -> None:
+        """From here on, a record of an earlier call is like one that the caller has agreed to in this one."""
+        arguments = await self._arguments_for(run, values)
+        self._actions.adopt(_name(run), found.id, arguments, run.key)
+        self._sent.append((run, arguments, values))
+        run.agreed = run.told = values
+
+    def id_in(self, record: Values, run: Run) -> str | int | None:
+        """Where the action's answers have it; or, as a look-up's item lacks their wrapping, under its last name."""
+        path = self._settings[_name(run)].record_id or "id"
+        ids = (find(path, record), record.get(path.rpartition(".")[2]))
+        return next((id for id in ids if isinstance(id, str | int)), None)
+
+    def made(self, run: Run) -> set[str | None]:
+        """The ids of the records that this call has made, and that are of the kind that the run is about."""
+        kind = self._settings[_name(run)].cancel
+        makers = [each for each in self._agenda.runs if each.task.action and not each.found]
+        actions = (self._action(each) for each in makers if self._settings[_name(each)].cancel == kind)
+        return {action.record_id for action in actions if action}
 
     async def submit(self, run: Run) -> None:
         arguments = self._prepared[run]
         self._sent.append((run, arguments, dict(run.values)))
         self._wish(run, dict(run.values))
         await self._actions.submit(_name(run), arguments, run.key)
-        self._variables.prefetch(
-            run,
-            (path for line in (*run.task.say.get("done", ()), *run.task.say.get("changed", ())) for path in line.paths),
-        )
 
     async def cancel(self, run: Run) -> None:
         run.revert()
@@ -64,6 +81,10 @@ class Records:
     async def report(self, run: Run) -> None:
         """Waits for the outcome, has it told, and closes the task unless there is something left to ask."""
         agenda = self._agenda
+        if not run.wishes:  # an earlier call's record, which the caller leaves as it is
+            agenda.tell("kept", run, run.told, news="good")
+            agenda.close(run)
+            return
         for _ in range(MOST_WAITS):
             action = await self._waiter.wait_for(self._actions.settled(_name(run), run.key))
             if action.status is not Status.NOT_SENT:
@@ -74,6 +95,8 @@ class Records:
         if action.status is Status.FAILED and run.pending:
             self._report_failure(run, action, held)
             return
+        if run.pending:
+            self._variables.forget_answers()  # the write may have changed any of them
         if action.status in (Status.NOT_SENT, Status.IN_FLIGHT):
             agenda.tell("pending", run, news="bad")
             agenda.close(run)  # but it can still be held back
@@ -92,12 +115,13 @@ class Records:
             agenda.close(run)
         else:
             agenda.finish(run)
+        await self._variables.fetch_for_news(run, [each for each in agenda.notices if each.run is run and each.news])
 
     def _report_failure(self, run: Run, action: Action, held: Values | None) -> None:
         agenda, cancelling = self._agenda, run.cancelling
         agenda.tell("cancel_failed" if cancelling else "refused" if action.refused else "failed", run, news="bad")
         if held is not None:
-            agenda.tell("kept" if run.told else "done", run, held, news="good")
+            agenda.tell("done" if run.told is None else "kept", run, held, news="good")
         run.agreed = run.told = held
         run.pending = run.cancelling = False
         run.setbacks += not action.refused
@@ -106,10 +130,13 @@ class Records:
             agenda.close(run)
         elif action.refused:
             run.turned_down.append(dict(run.values))
-            run.ask, run.offers = "find_offer", 0
+            run.ask, run.offers, run.wants_offer = "find_offer", 0, False
             self._variables.refresh(run)
         else:
             run.ask = "try_again"
+
+    async def _arguments_for(self, run: Run, values: Values) -> Values:
+        return await self._variables.arguments(run, run.task.value_names(self._settings[_name(run)]), values)
 
     def _wish(self, run: Run, values: Values | None) -> None:
         action = self._action(run)

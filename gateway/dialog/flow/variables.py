@@ -10,10 +10,16 @@ from gateway.actions.interface import QueryFailed
 from gateway.config.actions import Query
 from gateway.config.flow import FlowDialog, Lookup, paths, roots
 from gateway.dialog.base import DialogCall
-from gateway.dialog.flow.agenda import Run, Values
+from gateway.dialog.flow.agenda import Prompt, Run, Values
 from gateway.dialog.flow.hours import OpeningHours
 from gateway.dialog.flow.template import fill
 from gateway.dialog.flow.waiting import ServiceWaiter
+
+NEWS_WAIT_S = 1
+
+
+def _with_steps(run: Run | None) -> list[Run]:
+    return [*(step for step in run.steps.values() if step and step.done), run] if run else []
 
 
 def _templates(needs: Collection[str], using: Mapping[str, str]) -> dict[str, str]:
@@ -30,46 +36,52 @@ class Variables:
         today: Callable[[], date],
         hours: OpeningHours,
     ) -> None:
-        self._shared, self._queries = settings.lookups, queries
+        self._shared, self._wording, self._queries = settings.lookups, settings.say, queries
         self._call, self._waiter, self.today = call, waiter, today
         self._hours = hours
         self._answers: dict[tuple[Run | None, str, str], asyncio.Task[Any]] = {}
         for name in self._shared:
-            self._start(name, None, self.known({}))
+            self._start(name, None, {})
 
-    def known(self, values: Values) -> Values:
+    def known(self, run: Run | None, values: Values) -> Values:
         call = self._call
         about = {"caller": call.caller, "dialled": call.dialled, "parameters": dict(call.parameters)}
         about["answered_by"] = call.answered_by or ""
-        return {**about, "call_id": call.id, "today": self.today().isoformat(), **values}
+        shared = {name: value for step in _with_steps(run)[:-1] for name, value in step.values.items()}
+        record = {"record": run.found.values} if run and run.found else {}
+        return {**about, "call_id": call.id, "today": self.today().isoformat(), **shared, **record, **values}
 
     async def scope(self, wanted: Iterable[str], run: Run | None, values: Values, *, wait: bool = True) -> Values:
         """With the look-ups that these paths need. Raises `QueryFailed` and `CutIn`."""
-        scope = self.known(values)
+        scope = self.known(run, values)
         if "hours" not in (*self._lookups(run), *(run.task.fields if run else ())):
             scope["hours"] = self._hours.variables(values)
-        for name in sorted(roots(wanted) & self._lookups(run).keys()):
-            if not self.depends_on([name], run) <= values.keys():
-                continue
-            answer = self._start(name, run, scope)
+        for name, answer in self._start_all(wanted, run, values).items():
             if not wait and not answer.done():
                 raise QueryFailed(f"{name} has not answered yet")
             try:
                 scope[name] = answer.result() if answer.done() else await self._waiter.wait_for(asyncio.shield(answer))
             except QueryFailed:
-                if not self._lookups(run)[name].optional:
+                if not self._lookups(run)[name][1].optional:
                     raise
         return scope
 
-    async def arguments(self, run: Run, needs: Collection[str]) -> Values:
+    async def arguments(self, run: Run, needs: Collection[str], values: Values) -> Values:
         templates = _templates(needs, run.task.using)
-        scope = await self.scope([path for text in templates.values() for path in paths(text)], run, run.values)
+        scope = await self.scope([path for text in templates.values() for path in paths(text)], run, values)
         return {name: fill(text, scope) for name, text in templates.items()}
 
-    def prefetch(self, run: Run, wanted: Iterable[str]) -> None:
-        for name in roots(wanted) & run.task.lookups.keys():
-            if self.depends_on([name], run) <= run.values.keys():
-                self._start(name, run, self.known(run.values))
+    async def fetch_for_news(self, run: Run, news: list[Prompt]) -> None:
+        """Gives the look-ups in an outcome's wording a moment. No longer, since the outcome matters more."""
+        wording = (
+            own
+            for say in (run.task.say, self._wording)
+            for phrase, own in say.items()
+            if any(phrase == each.phrase for each in news)
+        )
+        answers = self._start_all((path for lines in wording for line in lines for path in line.paths), run, run.values)
+        if waiting := [answer for answer in answers.values() if not answer.done()]:
+            await self._waiter.wait_for(asyncio.wait(waiting, timeout=NEWS_WAIT_S))
 
     def depends_on(self, wanted: Iterable[str], run: Run | None) -> set[str]:
         """The fields behind these paths."""
@@ -86,20 +98,29 @@ class Variables:
             if answer.done() and (key[0] is run or answer.exception()):
                 del self._answers[key]
 
-    def close(self) -> None:
+    def forget_answers(self) -> None:
         for answer in self._answers.values():
             answer.cancel()
+        self._answers.clear()
 
-    def _lookups(self, run: Run | None) -> dict[str, Lookup]:
-        return self._shared | (run.task.lookups if run else {})
+    def _lookups(self, run: Run | None) -> dict[str, tuple[Run | None, Lookup]]:
+        """Each with its owner: the task itself, a step that it has behind it, or else the dialog."""
+        owned = {name: (each, lookup) for each in _with_steps(run) for name, lookup in each.task.lookups.items()}
+        return {**{name: (None, lookup) for name, lookup in self._shared.items()}, **owned}
 
     def _inputs(self, lookup: Lookup) -> dict[str, str]:
         return _templates(self._queries[lookup.query].value_names, lookup.using)
 
-    def _start(self, name: str, run: Run | None, scope: Values) -> asyncio.Task[Any]:
-        lookup = self._lookups(run)[name]
+    def _start_all(self, wanted: Iterable[str], run: Run | None, values: Values) -> dict[str, asyncio.Task[Any]]:
+        """Those whose fields are known."""
+        names = sorted(roots(wanted) & self._lookups(run).keys())
+        return {name: self._start(name, run, values) for name in names if self.depends_on([name], run) <= values.keys()}
+
+    def _start(self, name: str, run: Run | None, fields: Values) -> asyncio.Task[Any]:
+        owner, lookup = self._lookups(run)[name]
+        scope = self.known(owner, owner.values if owner and owner is not run else fields)
         values = {need: fill(text, scope) for need, text in self._inputs(lookup).items()}
-        key = (None if name in self._shared else run, name, json.dumps(values))
+        key = (owner, name, json.dumps(values))
         if key not in self._answers:
             self._answers[key] = asyncio.create_task(self._call.actions.query(lookup.query, values))
             # A failure that no prompt ever asks about is not an error to log.

@@ -25,6 +25,11 @@ _PHRASES = {
         "Verzeihung, das habe ich nicht verstanden.",
         "抱歉，我没有听清。",
     ),
+    "off_topic": (
+        "I'm sorry, I can't help with that.",
+        "Tut mir leid, dabei kann ich nicht helfen.",
+        "抱歉，这个我帮不上忙。",
+    ),
     "still_there": ("Are you still there?", "Sind Sie noch da?", "您还在吗？"),
     "one_moment": ("One moment, please.", "Einen Moment, bitte.", "请稍等。"),
     "take_your_time": ("Of course. Go ahead.", "Natürlich. Ich höre.", "好的，您请说。"),
@@ -93,6 +98,17 @@ _PHRASES = {
         "Möglich wäre {values}. Passt Ihnen das?",
         "可以安排{values}，您看行吗？",
     ),
+    "nothing_free": (
+        "I'm sorry, I have nothing free then.",
+        "Tut mir leid, da habe ich nichts frei.",
+        "抱歉，那个时间没有空位。",
+    ),
+    "no_record": (
+        "I'm sorry, I can't find anything in your name.",
+        "Tut mir leid, ich finde nichts auf Ihren Namen.",
+        "抱歉，没有查到您的记录。",
+    ),
+    "which_record": ("Which one do you mean: {options}?", "Was meinen Sie: {options}?", "请问，您是指{options}？"),
     "failed": (
         "I'm sorry, that did not go through.",
         "Tut mir leid, das hat nicht geklappt.",

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import structlog
 
-from gateway.config import LlmDialog
+from gateway.config.llm import ChatModel
 from gateway.config.values import public_url
 from gateway.dialog.llm.stream import Completion, ToolCall
 from gateway.errors import GatewayError
@@ -38,7 +38,7 @@ class _Failure(Exception):
 
 
 class Endpoint:
-    def __init__(self, settings: LlmDialog, http: aiohttp.ClientSession) -> None:
+    def __init__(self, settings: ChatModel, http: aiohttp.ClientSession) -> None:
         self._settings, self._http = settings, http
         url = urlsplit(settings.base_url.get_secret_value())
         path = url.path.rstrip("/").removesuffix("/chat/completions")

@@ -1,6 +1,6 @@
-"""Reads what a caller said by rules: intents, values, and which of the values were turned down."""
+"""Reads what a caller said by rules: `scanner` finds the tokens, and `clauses` what each clause does with them."""
 
-from gateway.dialog.understand.meaning import Cue, Meaning, Mention, Term
-from gateway.dialog.understand.reader import understand
+from gateway.dialog.understand.clauses import Clause, understand
+from gateway.dialog.understand.tokens import Act, Marker, Mention, Term, Trigger
 
-__all__ = ["Cue", "Meaning", "Mention", "Term", "understand"]
+__all__ = ["Act", "Clause", "Marker", "Mention", "Term", "Trigger", "understand"]

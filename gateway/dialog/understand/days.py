@@ -5,8 +5,8 @@ from collections.abc import Callable
 from datetime import date, timedelta
 
 from gateway.config.schema import Language
-from gateway.dialog.understand.meaning import Mention, Rule, Token
 from gateway.dialog.understand.numbers import NUMERAL_ZH, integer
+from gateway.dialog.understand.tokens import Act, Marker, Mention, Rule, Token
 
 WEEKDAYS = {
     "en": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
@@ -91,6 +91,32 @@ def _date(found: re.Match[str], today: date) -> Mention:
         return Mention("day", None, problem="no_such_day")
 
 
+def _nth_weekday(found: re.Match[str], today: date) -> Mention:
+    """Such as the first Monday in March."""
+    first, last = _month(found, today).value
+    weekday = _WEEKDAY[found["weekday"]]
+    if not found["count"]:
+        return _day(last - timedelta((last.weekday() - weekday) % 7), today)
+    return _day(first + timedelta((weekday - first.weekday()) % 7, weeks=int(found["count"]) - 1), today)
+
+
+def _end_of_week(found: re.Match[str], today: date) -> Mention:
+    weeks = int(bool(found["next"]) or today.weekday() > 4)
+    return Mention("days", (_in_week(3, weeks, today), _in_week(6, weeks, today)))
+
+
+def _weekend(found: re.Match[str], today: date) -> Mention:
+    saturday = _in_week(5, bool(found.groupdict().get("next")), today)
+    return Mention("days", (saturday, saturday + timedelta(1)))
+
+
+def _month(found: re.Match[str], today: date) -> Mention:
+    """The named one, or else the next."""
+    month = _MONTH.get(found.groupdict().get("month") or "")
+    first = date(today.year + (month < today.month), month, 1) if month else _next_month(today)
+    return Mention("days", (first, _next_month(first) - timedelta(1)))
+
+
 def _vague(found: re.Match[str], today: date) -> Mention:
     return Mention("day", None, problem="vague")
 
@@ -133,16 +159,17 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"{_EN_MONTH} (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?(?![:.]\d){_YEAR}", _date),
         Rule(rf"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?{_EN_MONTH}{_YEAR}", _date),
         Rule(r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th) (?:of )?(?:(?P<next>next)|(?P<this>this)) month", _date),
-        Rule(r"(?:the |^|(?<=day )|(?<=day, ))(?P<day>\d\d?)(?:st|nd|rd|th)(?! thing| option| floor| time)", _date),
         Rule(
-            rf"(?:before|after|until|by|\w+ weeks (?:from|on)) (?:next )?(?:{_EN}|tomorrow)",
-            _vague,
+            r"(?:the |^|(?<=day )|(?<=day, ))(?P<day>\d\d?)(?:st|nd|rd|th)"
+            "(?! thing| option| floor| time| available| free)",
+            _date,
         ),
-        Rule(rf"(?:in|of) {_EN_MONTH}(?! (?:the )?\d)|\d\d?/\d\d?(?:/\d+)?", _vague),
-        Rule(
-            "weekend|next (?:month|year)|any day|(?:the )?(?:day|week) (?:after|before)",
-            _vague,
-        ),
+        Rule(rf"(?:the )?(?:(?P<count>[1-4])(?:st|nd|rd|th)|last) {_EN} (?:in|of) {_EN_MONTH}", _nth_weekday),
+        Rule("(?:end of|later?(?: in)?) (?:the|this|(?P<next>next)) week", _end_of_week),
+        Rule("(?:this |(?P<next>next ))?weekends?", _weekend),
+        Rule(rf"(?:in|of) {_EN_MONTH}(?! (?:the )?\d)|next month", _month),
+        Rule(rf"(?:\w+ weeks (?:from|on)|the day (?:after|before)) (?:next )?{_EN}", _vague),
+        Rule(r"\d\d?/\d\d?(?:/\d+)?|next year", _vague),
     ],
     "de": [
         _ISO,
@@ -166,8 +193,11 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"{_DE_ON} (?P<day>\d\d?)\.(?: ?(?P<month>\d\d?)(?:\.(?P<year>\d{{4}})?|(?=\W*$)))?", _date),
         # 8.10. alone may be a time at the end of a sentence.
         Rule(r"(?<!um )(?P<day>\d\d?)\.(?!(?:05|10)\.(?!\d))(?P<month>0?\d|1[012])\.(?P<year>\d{4})?", _date),
-        Rule(rf"(?:vor|nach|bis|ab) (?:dem )?(?:{_DE}|morgen)|wochenende|nächste[nms] (?:monats?|jahr)", _vague),
-        Rule(rf"(?:im|anfang|mitte|ende) {_DE_MONTH}", _vague),
+        Rule(rf"(?:{_DE_ON} )?(?:(?P<count>[1-4])\.|letzte[nr]) {_DE} im {_DE_MONTH}", _nth_weekday),
+        Rule("ende (?:der|dieser|(?P<next>nächster)) woche", _end_of_week),
+        Rule("(?P<next>nächste[ns] )?wochenende", _weekend),
+        Rule(rf"(?:im|anfang) {_DE_MONTH}|nächste[nm] monats?", _month),
+        Rule(rf"(?:mitte|ende) {_DE_MONTH}|nächste[ns] jahr", _vague),
     ],
     "zh": [
         _ISO,
@@ -187,7 +217,9 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"下下{_WEEK_ZH}", _weeks(2)),
         Rule(rf"(?:(?P<year>{NUMERAL_ZH})年)?(?P<month>{NUMERAL_ZH})月(?P<day>{NUMERAL_ZH})[日号]?", _date),
         Rule(rf"(?:(?P<next>下个?月)|(?P<this>[这本]个?月))?(?P<day>{NUMERAL_ZH})[日号](?![码楼])", _date),
-        Rule(rf"(?:{_ZH}|[明后]天)[以之][前后]|[下这本]?个?周末|下个?月|月[底初]|明年|过[两几]天", _vague),
+        Rule("(?:(?P<next>下)|[这本])?个?周末", _weekend),
+        Rule("下个?月", _month),
+        Rule("月[底初]|明年|过[两几]天", _vague),
     ],
 }
 
@@ -198,14 +230,16 @@ def reconcile(tokens: list[Token], today: date) -> list[Token]:
     weekdays = [mention for mention in mentions if mention.weekday_only]
     weeks = [mention for mention in mentions if mention.kind == "week"]
     dates = [mention for mention in mentions if mention.kind == "day" and mention.value and not mention.weekday_only]
+    # In "next week, but not Wednesday" the week stays a wish of its own.
+    apart = any(token in (Marker.NOT, Marker.CANNOT, Act.REJECT) for token in tokens) and len(weekdays) == 1
     for mention in weekdays:
         same = [other.value for other in dates if other.value.weekday() == mention.value.weekday()]
-        if len(weeks) == 1 or len(same) == 1:
+        if (len(weeks) == 1 and not apart) or len(same) == 1:
             mention.value = same[0] if same else _in_week(mention.value.weekday(), weeks[0].value, today)
             mention.problem = _day(mention.value, today).problem
             mention.weekday_only, mention.unsure = False, bool(weeks)
-    if weekdays and len(weeks) == 1:
+    if weekdays and len(weeks) == 1 and not apart:
         return [token for token in tokens if token is not weeks[0]]
     for week in weeks:
-        week.kind, week.value, week.problem = "day", None, "vague"
+        week.kind, week.value = "days", (_in_week(0, week.value, today), _in_week(6, week.value, today))
     return tokens

@@ -1,63 +1,111 @@
-"""English cues: regular expressions between commas, for text as `normalise` leaves it."""
+"""English words: regular expressions between commas, for text as `normalise` leaves it."""
 
-from gateway.dialog.understand.meaning import Cue
+from gateway.dialog.understand.tokens import Act, Marker
 
 _IT = "(?: (?:it|that|this|anything))?"
 _DONT = "(?:dont|do not)"
+_FREE = "(?:free|available|open)"
+_SLOT = "(?:slots?|times?|days?|dates?|spaces?|openings?|thing)"
 
-CUES = {
-    Cue.YES: """yes, yeah, yea, yep, yup, aye, correct, exactly, absolutely, definitely, certainly, of course,
-        affirmative""",
-    Cue.FINE: """ok, okay, alright, all right, right, sure, fine, good, great, perfect, lovely, excellent, wonderful,
-        works, suits, that(?:s| is) (?:much )?better, will do, agreed, indeed, uh huh, mhm, mm hmm, no problem,
-        not a problem, no worries, why not, not bad, i dont mind, i do, i am(?=\\W*$), i have(?=\\W*$), ill take it,
-        got it, cool, thats it, ^please\\W*$""",
-    Cue.PROCEED: """go ahead, go on, carry on, continue, proceed, please do, do (?:it|that), try again,
-        confirm(?:ed)?, (?:book|submit|send) (?:it|that)""",
-    Cue.NO: "no, nope, nah, negative, uh uh, neither(?=\\W*$), not really, of course not",
-    Cue.FINISHED: """that(?:s| is| was| will be|ll be| would be) (?:all|everything), nothing(?: else| more)?,
-        im (?:done|all set|good), all set""",
-    Cue.THANKS: "thanks?(?: you)?, cheers, appreciate it",
-    Cue.BYE: """(?:good ?)?bye, see you(?: then| later| tomorrow)?, hang up, good night,
+WORDS = {
+    Act.YES: """yes, yeah, yea, yep, yup, aye, (?<!not )(?<!isnt )correct, (?<!not )exactly, absolutely(?! not),
+        definitely(?! not), certainly(?! not), of course, affirmative""",
+    Act.NO: "no, nope, nah, negative, uh uh, neither(?=\\W*$), not really(?! \\w), of course not",
+    Act.THANKS: """thanks?(?: you)?, cheers, ta, appreciate it,
+        (?:youve been|thats|that was) (?:very |so |really |most )?(?:helpful|kind)""",
+    Act.GREETING: """hello(?!\\W*$)(?: there)?, hi(?: there)?, hiya, hey, good (?:morning|afternoon|evening|day),
+        ^(?:morning|afternoon)(?=\\W+(?:id|im|i was|i need|i want|can i|could i)\\b), can you hear me,
+        (?:is (?:any|some)(?:one|body)|are you(?: still)?) there, how are you, (?:is (?:this|that)|have i reached|am
+        i through to) (?:the )?(?!right|correct|ok|all|poss)[a-z]+(?: [a-z]+)?\\W*$""",
+    Act.BYE: """(?:good ?)?bye, see you(?: then| later| tomorrow)?, hang up, good night,
         have a (?:good|nice|great|lovely) (?:day|morning|afternoon|evening|weekend|1)""",
-    Cue.WAIT: f"""wait, stop, hold on, hang on, hold it, a moment, not yet, not so fast, let me (?:think|check|see),
-        {_DONT} hang up""",
-    Cue.REPEAT: """(?:say|said) (?:that |it )?again, repeat, come again, pardon, 1 more time, once more, ^again,
-        what (?:did you(?: just)? say|was that), ^(?:what|sorry|huh|excuse me|hello)\\W*$,
+    Act.FINISHED: """that(?:s| is| was| will be|ll be| would be) (?:all(?! right| fine| good| correct)|everything),
+        nothing(?: else| more)?(?! before| after| earlier| later), im (?:done|all set|good), all set""",
+    Act.NEVER_MIND: "never ?mind, forget (?:about )?(?:it|that), scratch that",
+    Act.DONT_KNOW: f"(?:im |i am )?not sure, {_DONT} know, dunno, no idea, depends",
+    Act.REPEAT: """(?:say|said) (?:that |it )?again, repeat, come again, pardon, 1 more time, once more, ^again,
+        (?:what|which|when)(?: day| time| date)? (?:did you(?: just)? say|was (?:that|it))(?: again)?,
+        did you say(?: [\\w:]+)+, ^(?:what|sorry|huh|excuse me|hello)\\W*$,
         (?:didnt|did not|couldnt|cant|dont) (?:quite )?(?:hear|catch|understand|get that)""",
-    Cue.CANCEL: f"""cancel, delete, undo, call it off, (?:stop|scrap) (?:the|that|my) \\w+,
+    Act.WRONG_NUMBER: "wrong (?:number|person)",
+    Act.CANCEL: f"""cancel(?:l?ed|l?ing|lation)?, delete, undo, call it off, (?:stop|scrap)(?= the| that| my), scrap,
         {_DONT} (?:submit|book|send|save|confirm|do (?:it|that)|go ahead){_IT}(?: yet)?,
-        {_DONT} (?:want|need) (?:it|to book|an? \\w+|the appointment)(?: any ?more)?""",
-    Cue.NEVER_MIND: "never ?mind, forget (?:about )?(?:it|that), scratch that",
-    Cue.KEEP: f"""(?:keep|leave)(?: it| that)?(?: as it (?:is|was))?, no changes?, no need to (?:change|cancel){_IT},
-        {_DONT} (?:want to |need to )?(?:cancel|change|delete){_IT}""",
-    Cue.CHANGE: """make (?:it|that), change, move, switch, reschedule, instead, rather, actually, i meant?,
-        correction, different, better, (?:how|what) about, changed my mind, (?:an)?other(?= day| date| time),
-        mistake""",
-    Cue.ANOTHER: "another, 1 more, a 2nd, additional, as well",
-    Cue.FIRST: "(?:the )?1st (?:thing|option), the former",
-    Cue.LAST: "(?:the )?last (?:thing|option), the latter",
-    Cue.SECOND: "(?:the )?2nd (?:thing|option)",
-    Cue.DOUBT: f"""maybe, perhaps, possibly, might, if, unless, (?:im |i am )?not sure, {_DONT} know, no idea,
-        depends, later, earlier, sooner, next, after, before, week, month, how, why, when, where, who, which,
-        what(?! i ), (?:is|was) (?:it|that), did you, only""",
-    Cue.EXCEPT: """instead of, rather than, other than, except, (?:anything|any day|any time) but, apart from,
-        without, neither""",
-    Cue.NOT: "not, never",
-    Cue.BAD: """(?:doesnt|does not|wont|will not|wouldnt|dont|isnt going to) (?:really )?(?:work|suit|fit|do),
-        (?:isnt|is not|arent|are not)(?: good| possible| ok| okay| right)?, (?:no|not) (?:good|possible|great|ideal),
-        bad, impossible, wrong, incorrect, is out, is off, too (?:early|late|soon), difficult, terrible""",
-    Cue.CANNOT: """cant, cannot, can not, couldnt, dont, do not, didnt, doesnt, wont, wouldnt, havent, shouldnt,
-        busy, away, unavailable, unable, (?:im|i am|were|we are) (?:not|working|at work|out), (?:have to|i) work,
-        on (?:holiday|vacation)""",
-    Cue.BUT: "but, although, though, however",
-    Cue.OR: "or, nor",
-    Cue.AND: "and",
-    Cue.DAY_FIELD: "day, date",
-    Cue.TIME_FIELD: "time, time of day, hour",
-    Cue.IDIOM: "good (?:morning|afternoon|evening|day), sorry, if (?:possible|you can), thats what i, right now",
+        (?:{_DONT}|no longer|wont) (?:want|need) (?:it|to book)(?: any ?more)?,
+        (?:{_DONT}|no longer|wont) (?:want|need|be needing)(?= my | (?:an|the) (?:appointment|booking))""",
+    Act.KEEP: f"""(?:keep|leave)(?:(?: it| that)(?: as it (?:is|was))?|(?= the | my |\\W*$)), no changes?,
+        no need to (?:change|cancel){_IT}""",
+    Act.WAIT: f"""wait, stop, hold on, hang on, hold it, a moment, not yet, not so fast, bear with me,
+        let me (?:just )?(?:think|check|see|look|have a look), {_DONT} hang up""",
+    Act.CHANGE: """make (?:it|that), chang(?:e|ing), mov(?:e|ing), switch, swap, reschedul(?:e|ing), push,
+        bring(?= it| that), correction, different, better, (?:how|what) about, changed my mind,
+        (?:an)?other(?= day| date| time), mistake""",
+    Act.ASK_OPTIONS: f"""(?:what|which)(?: other)?(?: {_SLOT}| else)? (?:have you(?: got)?|do you have|can you
+        (?:do|offer)|(?:is|are) (?:there|{_FREE}))(?: {_FREE})?, whats {_FREE},
+        (?:have you(?: got)?|do you have|is there) (?:any|some)(?:thing| {_SLOT})(?: {_FREE})?,
+        (?:(?:1st|next|earliest) )?(?:free|available) {_SLOT}, (?:1st|next) available, availability,
+        when (?:can|could) (?:you|i), when are you free, as (?:soon|quickly) as (?:possible|you can|i can), asap,
+        a s a p, soonest, earliest, straight away, right away, soon, something else""",
+    Act.PROCEED: """go ahead, go on, go for it, carry on, continue, proceed, please do, do (?:it|that), try again,
+        confirm(?:ed)?, (?:book|submit|send) (?:it|that)""",
+    Act.REJECT: """(?:doesnt|does not|wont|will not|wouldnt|(?<!i )dont|isnt going to) (?:really )?(?:work|suit|fit|do),
+        (?:cant|cannot|can not|couldnt|wont(?: be able to)?|unable to|not able to) make (?:it|that), no good, bad,
+        impossible, wrong, incorrect, is out, is off, too(?= early| late| soon), difficult, tricky, awkward,
+        terrible""",
+    Act.APPROVE: f"""ok, okay, alright, all right, right, sure, fine, good, great, perfect, lovely, excellent,
+        wonderful, brilliant, fantastic, super, grand, ideal, best, possible, correct, works, suits, will do,
+        agreed, indeed, that(?:s| is) (?:much )?better, couldnt be better, uh huh, mhm, mm hmm, no problem,
+        not a problem, no worries, (?:{_DONT} see )?why not, i do(?=\\W*$), i am(?=\\W*$), i have(?=\\W*$),
+        ill take (?:it|that), got it, cool, thats (?:it|the 1), spot on, (?:think|suppose|guess) so, ^please\\W*$,
+        (?:i|we)(?: can| will|ll)(?: be able to)? (?:make (?:it|that)|be there)""",
+    Marker.BUT: "(?<!anything )(?<!any day )(?<!any time )(?<!anytime )(?<!whenever )but, although, though, however",
+    Marker.AND: "and",
+    Marker.OR: "or, nor",
+    Marker.REPAIR: "actually, i meant?, instead, rather, sorry(?=\\W+(?:the )?(?:\\w+day|\\d))",
+    Marker.NOT: """not, never, instead of, rather than, other than, except, apart from, without, neither,
+        but, nothing(?= before| after)""",
+    Marker.CANNOT: """cant, cannot, can not, couldnt, dont, do not, didnt, doesnt, wont, wouldnt, havent, shouldnt,
+        isnt, is not, arent, are not, (?:have|got) no(?! idea| problem), busy, away, unavailable, unable,
+        (?:im|i am|were|we are) (?:not|working|at work|out), (?:have to|i) work, on (?:holiday|vacation)""",
+    Marker.HEDGE: "maybe, perhaps, possibly, might, if, unless, as long as, only, next, week, month",
+    Marker.QUESTION: """how, why, when, where, who, which, whats, whens, what(?! i ), (?:is|was) (?:it|that|there),
+        (?:did|do|are|have) you, do i, does (?:it|the)""",
+    Marker.PAST: "(?:was|were) (?:in|here|there|seen), came, saw, had(?= an? | my | it | to ), missed",
+    Marker.HAVE: """ive got, (?<!can )(?<!could )(?<!may )i have(?! to), (?:im|i am|its|it is) (?:booked|down|due in),
+        (?:its|it is) (?:on|at)""",
+    Marker.THAT: "it, that, this(?! morning| afternoon| evening)",
+    Marker.MINE: "my, our",
+    Marker.OTHER: "other, old, original, existing, previous",
+    Marker.ANOTHER: "another, 1 more, a 2nd, additional, as well",
+    Marker.ANY: f"""any(?: other)? ?(?:day|time), any(?=\\W*$| of | \\w+day| morning| afternoon| will| is),
+        anything(?! else), some ?time, whenever, whatevers?, whichever, either, {_DONT} (?:mind|care),
+        doesnt matter, flexible, im easy, not fussed, up to you""",
+    Marker.FIRST: "(?:the )?1st (?:thing|option), the former, the earlier (?:1|thing)",
+    Marker.LAST: "(?:the )?last (?:thing|option), the latter, the later (?:1|thing)",
+    Marker.SECOND: "(?:the )?2nd (?:thing|option)",
+    Marker.DAY_FIELD: "day, date",
+    Marker.TIME_FIELD: "time, time of day, hour",
+    Marker.AFTER: "after, later than",
+    Marker.BEFORE: "before, earlier than, until, till",
+    Marker.FROM: "no earlier than, starting(?: from)?, from(?= \\d\\d?(?: ?[ap]m)?\\W*$)",
+    Marker.UNTIL: "no later than, by(?= \\d| \\w+day| the \\d)",
+    Marker.BETWEEN: "between",
+    Marker.OR_LATER: "or (?:later|after), onwards?, at the earliest",
+    Marker.OR_EARLIER: "or (?:earlier|before), at the latest",
+    Marker.IDIOM: f"""sorry, if (?:possible|you can|thats (?:possible|ok|okay|alright|all right)|i can), thats what i,
+        right now, im afraid, {_DONT} suppose, (?<!i )(?:cant|couldnt) (?:you|we|i)(?= \\w), i {_DONT} work,
+        wondering if, any chance, at all, on 2nd thoughts?, early(?= next| in the week), would it be possible,
+        is it possible, (?<=. )(?:isnt|doesnt) it(?=\\W*$), ish, if you {_DONT} mind""",
 }
-FILLER = """a|ah|all|also|am|an|are|at|be|book|can|come|could|do|does|er|for|from|go|guess|have|hello|hey|hi|hmm|i
-    |id|ill|im|in|is|it|its|just|lets|like|lot|madam|me|much|my|need|now|of|oh|on|please|prefer|put|really|said|say
-    |seems|should|sir|so|sound|sounds|still|take|that|thatll|thats|the|then|there|thing|think|this|to|uh|um|us|very
-    |want|wanted|was|we|well|what|will|with|work|would|you"""
+FILLER = """a|able|about|ah|all|also|am|an|any|anything|are|around|at|be|bit|book|by|can|come|completely|could|do
+    |does|er|erm|for|free|from|get|go|got|guess|have|hmm|hoping|i|id|ill|im|in|is|its|ive|just|lets|like|little|lot
+    |madam|me|much|need|now|of|off|oh|on|otherwise|please|prefer|probably|put|quite|really|said|say|seems|should|sir
+    |so|something|sound|sounds|still|take|thatd|thatll|thats|the|then|there|thing|think|thinking|to|totally|uh|um|us
+    |very|want|wanted|was|we|well|what|will|with|work|would|you"""
+# A subject or a conjunction; but not of a clause that depends on the one before, as in "I don't think I can".
+OPENING = (
+    "(?<!think )(?<!that )(?<!if )(?<!when )(?<!what )(?<!can )(?<!could )(?<!may )(?<!do )(?<!did )(?<!as )"
+    "(?<!cant )(?<!have )(?<!am )(?<!shall )(?:i|im|ive|id|ill|we|its|thats|lets)"
+    "|(?<!i )(?<!when )(?<!how )(?<!what )(?:can|could|may|shall) (?:i|we|you)|because|how about|what about"
+)
+GOAL = r"\b(?:to|for) (?:the )?"
+DEFINITE = r"\b(?:my|our|the|that|this|his|her)(?: next| last| other| old| existing| upcoming| dental| \w+day)? "

@@ -5,7 +5,7 @@ import re
 from cn2an import cn2an  # type: ignore[import-untyped]
 
 from gateway.config.schema import Language
-from gateway.dialog.understand.meaning import Cue, Mention, Rule, Token
+from gateway.dialog.understand.tokens import Marker, Mention, Rule, Token
 
 # In 周五十点 the five belongs to the weekday.
 NUMERAL_ZH = r"(?<![周期拜])(?:\d{1,4}|[零〇一二两三四五六七八九十]{1,4})"
@@ -34,11 +34,12 @@ def quantities(spoken: str, language: Language) -> list[int | float]:
 
 
 def join(tokens: list[Token]) -> list[Token]:
-    """Makes one of "0176, 555", once it is known that neither half was turned down."""
+    """Makes one of "0176, 555", which is one number with a pause in it."""
     joined: list[Token] = []
+    negated = Marker.NOT in tokens or Marker.CANNOT in tokens  # "not two, three"
     for token in tokens:
         match [*joined[-2:], token]:
-            case [Mention("number", negated=False) as first, Cue.PAUSE, Mention("number", negated=False) as second]:
+            case [Mention("number") as first, Marker.PAUSE, Mention("number") as second] if not negated:
                 first.value, first.problem = f"{first.value}, {second.value}", first.problem or second.problem
                 joined.pop()
             case _:

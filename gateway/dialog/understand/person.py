@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gateway.config.schema import Language
-from gateway.dialog.understand.reader import LONGEST_TEXT
+from gateway.dialog.understand.scanner import LONGEST_TEXT
 from gateway.dialog.understand.spelling import normalise
 
 
@@ -30,6 +30,7 @@ _EN_ROLE = (
     f"{_EN_STAFF}|person|colleagues?|advis[eo]rs?|employee|manager|supervisor|receptionist|member of staff"
     "|staff(?: member)?|customer (?:service|support)"
 )
+_EN_ANYONE = "(?:some|any)(?:one|body)"
 _EN_PASS = "(?:transfer|connect) me|put me through"
 _DE_A = "(?:(?:k?ein|ihr|irgendein)(?:e[mnr]?)? |de[mnr] |die )?(?:(?:echt|richtig|menschlich)e[mnr]? )?"
 _DE_STAFF = "mensch(?:en)?|mitarbeiter(?:in|n)?|(?:kunden)?berater(?:in)?|sachbearbeiter(?:in)?|operator|agent(?:en)?"
@@ -44,7 +45,10 @@ _PATTERNS: dict[Language, _Patterns] = {
     "en": _Patterns(
         explicit=(
             f"(?:(?:speak|talk|chat) (?:to|with)|(?:{_EN_PASS}|transferred|put through|pass me)(?: over| on)? "
-            f"(?:to|with)) {_EN_A}(?P<who>{_EN_ROLE}|some(?:one|body)|any(?:one|body))",
+            f"(?:to|with)) {_EN_A}(?P<who>{_EN_ROLE}|{_EN_ANYONE})",
+            f"(?:have a (?:word|chat) with|get through to) {_EN_A}(?P<who>{_EN_ROLE}|{_EN_ANYONE})",
+            f"{_EN_A}(?P<who>{_EN_ROLE}|{_EN_ANYONE})(?: there| else)?(?: that| who)? "
+            "(?:i (?:can|could)|to) (?:speak|talk) (?:to|with)",
             f"(?:(?:give|get|find) me|want|need|id like|would like|(?:can|could) i (?:have|get)) "
             f"{_EN_A}(?P<who>{_EN_STAFF}|person)(?! being)(?! to (?!talk|speak|help))",
         ),

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from datetime import date, time
 
 from gateway.config.schema import Language
-from gateway.dialog.understand.meaning import Mention, Rule
 from gateway.dialog.understand.numbers import NUMERAL_ZH, integer
+from gateway.dialog.understand.tokens import Mention, Rule
 
 _MINUTES = {"half": 30, "halb": 30, "半": 30, "quarter": 15, "viertel": 15, "一刻": 15, "三刻": 45}
 
@@ -49,10 +49,6 @@ def _noon(pattern: str) -> Rule:
     return Rule(pattern, lambda *_: Mention("time", (time(12),), unsure=True))
 
 
-def _vague(pattern: str) -> Rule:
-    return Rule(pattern, lambda *_: clock(-1))
-
-
 _HOUR = r"(?P<hour>\d\d?)"
 _HALF = r"(?: ?(?P<half>[ap]m))"
 _AT = "(?:(?:at|around|about) )"
@@ -68,12 +64,12 @@ PARTS: dict[Language, list[Rule]] = {
         _part("evenings?|night", "evening"),
     ],
     "de": [
-        _part("vormittags?|morgens|(?<!zu )frühe?", "morning"),
+        _part("vormittags?|vor dem (?:mittag)?essen|morgens|(?<!zu )frühe?", "morning"),
         _part(
             "(?:am |(?<=tag )|(?<=woch )|(?<=abend )|(?<=heute )|(?<=morgen ))morgen",
             "morning",
         ),
-        _part("nachmittags?", "afternoon"),
+        _part("nachmittags?|nach dem (?:mittag)?essen", "afternoon"),
         _part("abends?", "evening"),
     ],
     "zh": [
@@ -96,7 +92,6 @@ RULES: dict[Language, list[Rule]] = {
         ),
         Rule(rf"{_AT}?half {_HOUR}", _time(30)),
         _noon("(?:12 )?(?:noon|midday|lunchtime)"),
-        _vague(r"(?:before|after|until|between) \d\d?(?:[:.]\d\d)?(?: ?[ap]m)?"),
     ],
     "de": [
         Rule(rf"{_UM}?{_HOUR}[:.](?P<minutes>\d\d)(?: uhr)?", _time()),
@@ -108,7 +103,6 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"{_UM}?dreiviertel {_HOUR}", _time(-15)),
         Rule(rf"{_UM}?viertel {_HOUR}", _time(-45)),
         _noon("mittags?"),
-        _vague(r"(?:vor|nach|bis|ab|zwischen) \d\d?(?:[:.]\d\d)?(?: uhr)?"),
     ],
     "zh": [
         Rule(r"(?P<hour>\d\d?)[:.](?P<minutes>\d\d)", _time()),
@@ -116,6 +110,5 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"{_HOUR_ZH}{_PAUSE}(?P<minutes>半|[一三]刻|{NUMERAL_ZH})分?(?=\W*$)", _time()),
         Rule(rf"(?P<to>差)(?P<minutes>一刻|{NUMERAL_ZH})分?{_HOUR_ZH}", _time()),
         _noon("中午"),
-        _vague(rf"{_HOUR_ZH}半?[以之]?[前后]"),
     ],
 }

@@ -1,0 +1,267 @@
+# A dental practice's receptionist, in English and German. docs/reception.md shows how to try it.
+
+data_dir: ${RECEPTION_DATA:-data}
+
+x-when: &when
+  day: {type: day, max: 180, weekdays: [monday, tuesday, wednesday, thursday, friday]}
+  time: {type: time, earliest: "08:00", latest: "17:30"}
+
+defaults:
+  turns: {mode: adaptive}
+  hours:
+    weekly: {monday-saturday: 08:00-17:30}
+  # 200 is the desk, 201 the emergency line, and 202 the dentist on call.
+  transfer: {fallback: "200", allow: [2XX]}
+
+  queries:
+    by_phone: ${PRACTICE_URL:-http://127.0.0.1:8091}/patients?phone={phone}
+    by_name: ${PRACTICE_URL:-http://127.0.0.1:8091}/patients?surname={surname}&dob={dob}
+    slots: ${PRACTICE_URL:-http://127.0.0.1:8091}/slots?day={day}
+
+  actions:
+    book:
+      create:
+        url: ${PRACTICE_URL:-http://127.0.0.1:8091}/appointments
+        body: {patient: "{patient_id}", day: "{day}", time: "{time}", treatment: "{treatment}"}
+      amend:
+        url: &appointment ${PRACTICE_URL:-http://127.0.0.1:8091}/appointments/{record_id}
+        body: {day: "{day}", time: "{time}", treatment: "{treatment}"}
+      cancel: *appointment
+    appointment: # one that an earlier call made
+      amend: {url: *appointment, body: {day: "{day}", time: "{time}"}}
+      cancel: *appointment
+    callback:
+      create:
+        url: ${PRACTICE_URL:-http://127.0.0.1:8091}/callbacks
+        body: &contact {number: "{number}", surname: "{surname}", email: "{email}"}
+      amend:
+        url: &callback ${PRACTICE_URL:-http://127.0.0.1:8091}/callbacks/{record_id}
+        body: *contact
+      cancel: *callback
+
+  # The two bots share the tasks, and each adds its own words.
+  backend:
+    type: pipeline
+    dialog:
+      type: flow
+      # With this, a language model reads the turns that the rules are not sure of.
+      # understand: {type: llm, base_url: "http://127.0.0.1:8080/v1", model: local}
+      lookups:
+        patient: {query: by_phone, using: {phone: "{caller}"}, optional: true}
+      tasks:
+        identify:
+          unless: patient
+          fields:
+            surname: {type: name, part: surname}
+            dob: {type: date}
+          lookups:
+            patient: {query: by_name}
+        book:
+          needs: identify
+          fields:
+            treatment: {type: choice}
+            <<: *when
+          lookups: &slots
+            slots: {query: slots}
+          offer: slots.free
+          action: book
+          using: {patient_id: "{patient.id}"}
+          repeatable: true
+        move:
+          needs: identify
+          amends: patient.appointments
+          fields: *when
+          lookups: *slots
+          offer: slots.free
+          action: appointment
+        cancel:
+          needs: identify
+          cancels: patient.appointments
+          action: appointment
+        next_appointment:
+          needs: identify
+        callback:
+          fields:
+            number: {type: phone}
+            surname: {type: name, part: surname}
+            email: {type: email, optional: true}
+          action: callback
+        emergency:
+          urgent: true
+          branches: {when: hours.closed, go_to: on_call}
+          transfer: "201"
+        on_call:
+          transfer: "202"
+
+bots:
+  reception:
+    numbers: ["100"]
+    timezone: Europe/London
+    greeting: Hello, Riverside Dental. How can I help?
+    backend:
+      dialog:
+        person_phrases: [receptionist, reception, front desk]
+        say:
+          menu: I can book, move or cancel an appointment, or have someone ring you back. What would you like?
+          off_topic: I'm sorry, that is one for the front desk, and you can ask me for them.
+          no_record: I can't find an appointment for you.
+        tasks:
+          identify:
+            title: your details
+            fields:
+              surname: {ask: "What is your surname?", ask_again: "Please spell your surname.", called: [name, surname]}
+              dob: {ask: "And your date of birth?", called: [date of birth, birthday]}
+            branches: {when: not patient, say: I can't find you., ask_again: [surname, dob]}
+          book:
+            title: a new appointment
+            triggers: [book, appointment, schedule, visit, come in, fit me in, get me in, see the dentist, see a dentist,
+              be seen, looked at, check-up, exam, examination, hygienist, clean, scale and polish, filling]
+            fields:
+              treatment:
+                ask: Is it for a check-up, the hygienist, or a filling?
+                called: treatment
+                options:
+                  checkup: [check-up, check, checked, exam, examination]
+                  hygiene: [hygienist, cleaning, clean, cleaned, scale and polish, polish]
+                  filling: [filling, filled, cavity]
+              day: &day {ask: "Which day would suit you?", invalid: We see patients from Monday to Friday.}
+              time: &time {ask: "And what time?", invalid: We see patients from eight to half past five.}
+            say:
+              done: "I have booked {values}, {patient.name}."
+          move:
+            title: moving an appointment
+            triggers: [move, reschedule, rearrange, rebook, postpone, shift, push back, put back, bring forward,
+              change my appointment]
+            fields: {day: *day, time: *time}
+            say:
+              intro: "You are booked for {record.day} at {record.time}."
+              confirm_change: "Shall I move it to {values}?"
+              changed: "It is moved to {values}."
+              kept: &stays "Your appointment stays on {values}."
+          cancel:
+            title: cancelling an appointment
+            triggers: [cancel, call off, can't make, cannot make, won't make, can't come, cannot come, can't attend,
+              unable to come, unable to attend, unable to make, won't be able to come, won't be able to make,
+              won't be able to attend, won't be coming, not going to make]
+            say:
+              confirm_cancel: "Shall I cancel your appointment on {record.day} at {record.time}?"
+              cancelled: Your appointment is cancelled.
+              kept: *stays
+          next_appointment:
+            title: your next appointment
+            triggers: [when is my, when's my, when am I, when I'm, do I have an appointment, have I got an appointment,
+              am I booked, check my appointment, confirm my appointment, remind me]
+            say:
+              done:
+                - "You are booked for {patient.appointments.0.day} at {patient.appointments.0.time}."
+                - I can't find an appointment for you.
+          callback:
+            title: a call back
+            triggers: [call back, ring back, phone back, call me, ring me, phone me, give me a call, give me a ring,
+              get back to me, leave a message, take a message]
+            fields:
+              number: {ask: "Which number shall we ring?", called: [number, phone number]}
+              surname: {ask: Please spell your surname., called: [name, surname]}
+              email: {ask: "And your e-mail address?", called: [email, e-mail, address]}
+            say: {done: We will ring you back.}
+          hours:
+            title: opening hours
+            triggers: [opening hours, opening times, hours, you open, you close, you shut, still open, closing time,
+              practice open, surgery open, it open, you're open]
+            say: {done: "We are open Monday to Friday, from 8 to 5:30. On Saturdays the desk takes calls."}
+          price:
+            title: prices
+            triggers: [price, cost, how much, charge, fee, expensive]
+            say: {done: "A check-up is £45, the hygienist £62.50, and fillings start at £120."}
+          emergency:
+            title: an emergency
+            triggers: [emergency, urgent, pain, agony, hurt, ache, toothache, sore, throbbing, killing me, unbearable,
+              excruciating, bleeding, blood, swollen, swelling, abscess, infection, infected, pus, fever, knocked,
+              broken, broke, cracked, snapped, chipped, came out, fell out, fallen out, came off, fell off, loose,
+              accident, can't breathe,
+              can't swallow, difficult to breathe, hard to breathe, trouble breathing, difficulty breathing]
+          on_call:
+            title: the dentist on call
+            say: {done: "We are closed, so I will ring the dentist on call."}
+
+  empfang:
+    language: de
+    timezone: Europe/Berlin
+    greeting: Guten Tag, Zahnarztpraxis am Fluss. Wie kann ich helfen?
+    backend:
+      dialog:
+        person_phrases: [Empfang, Rezeption, Anmeldung]
+        say:
+          menu: Ich kann einen Termin buchen, verschieben oder absagen, oder einen Rückruf notieren. Was möchten Sie?
+          off_topic: Tut mir leid, das beantwortet Ihnen der Empfang. Ich verbinde Sie auf Wunsch.
+          no_record: Ich finde keinen Termin für Sie.
+        tasks:
+          identify:
+            title: Ihre Angaben
+            fields:
+              surname: {ask: "Wie ist Ihr Nachname?", called: [Name, Nachname]}
+              dob: {ask: "Und Ihr Geburtsdatum?", called: [Geburtsdatum, Geburtstag]}
+            branches: {when: not patient, say: Ich kann Sie nicht finden., ask_again: [surname, dob]}
+          book:
+            title: neuer Termin
+            triggers: [Termin, buchen, vereinbaren, vorbeikommen, Kontrolle, Untersuchung, Vorsorge, Reinigung,
+              Prophylaxe, Füllung]
+            fields:
+              treatment:
+                ask: Kontrolle oder Zahnreinigung?
+                called: Behandlung
+                options:
+                  checkup: [Kontrolle, Untersuchung, Vorsorge]
+                  hygiene: [Zahnreinigung, Reinigung, Prophylaxe]
+                  filling: [Füllung, Plombe]
+              day: &tag {invalid: Termine gibt es von Montag bis Freitag.}
+              time: &uhrzeit {invalid: Termine gibt es von acht bis halb sechs.}
+            say:
+              done: "Ich habe {values} gebucht, {patient.name}."
+          move:
+            title: Termin verschieben
+            triggers: [verschieben, verschoben, verlegen, umbuchen, vorziehen, Termin ändern]
+            fields: {day: *tag, time: *uhrzeit}
+            say:
+              intro: "Ihr Termin ist am {record.day} um {record.time}."
+              confirm_change: "Soll ich ihn auf {values} verschieben?"
+              changed: "Der Termin ist auf {values} verschoben."
+              kept: &bleibt "Ihr Termin bleibt am {values}."
+          cancel:
+            title: Termin absagen
+            triggers: [absagen, stornieren, nicht kommen, nicht wahrnehmen, nicht einhalten]
+            say:
+              confirm_cancel: "Soll ich Ihren Termin am {record.day} um {record.time} absagen?"
+              cancelled: Der Termin ist abgesagt.
+              kept: *bleibt
+          next_appointment:
+            title: Ihr nächster Termin
+            triggers: [wann ist mein, wann habe ich, wann war mein]
+            say:
+              done:
+                - "Ihr Termin ist am {patient.appointments.0.day} um {patient.appointments.0.time}."
+                - Ich finde keinen Termin für Sie.
+          callback:
+            title: Rückruf
+            triggers: [Rückruf, zurückrufen, mich anrufen, Nachricht hinterlassen]
+            fields:
+              number: {ask: "Unter welcher Nummer?", called: [Nummer, Telefonnummer]}
+              surname: {ask: Bitte buchstabieren Sie Ihren Nachnamen., called: [Name, Nachname]}
+              email: {ask: "Und Ihre E-Mail-Adresse?", called: [E-Mail, Adresse]}
+            say: {done: Wir rufen Sie zurück.}
+          hours:
+            title: Öffnungszeiten
+            triggers: [Öffnungszeiten, Sprechzeiten, Sprechstunde, geöffnet, öffnen, offen, schließen, geschlossen]
+            say: {done: "Wir haben Montag bis Freitag von 8 bis 17:30 Uhr geöffnet. Samstags ist der Empfang besetzt."}
+          price:
+            title: Preise
+            triggers: [Preis, kosten, teuer, Gebühr]
+            say: {done: "Die Kontrolle kostet 45 €, die Zahnreinigung 62,50 € und eine Füllung ab 120 €."}
+          emergency:
+            title: Notfall
+            triggers: [Notfall, dringend, akut, Schmerzen, weh, Zahnweh, wehtun, pochen, bluten, geschwollen,
+              Schwellung, dicke Backe, Abszess, Eiter, entzündet, Entzündung, Fieber, abgebrochen, ausgeschlagen,
+              herausgefallen, rausgefallen, Unfall, Atemnot, keine Luft]
+          on_call:
+            title: Notdienst
+            say: {done: "Die Praxis ist geschlossen. Ich rufe den Notdienst an."}
