@@ -208,6 +208,7 @@ async def test_a_recording_is_recognised_too(deepgram, web):
 
 @pytest.mark.slow
 async def test_on_a_call_its_words_interrupt_and_its_event_ends_the_turn(tmp_path, deepgram, openai):
+    deepgram.ends_after_s = 0.5  # longer than the pause at the comma
     speech, greeting = deepgram.expect(OBJECTION), wav(tmp_path, "greeting", tone(700, 30))
     bot = {"asr": deepgram.settings(), "tts": openai.settings(), "turns": {"end_silence_ms": 2000}}
     async with calling(tmp_path, greeting=greeting, barge_in=ONLY_WORDS, **bot) as scene:
