@@ -32,6 +32,19 @@ async def test_the_timeline_has_each_turns_commands(reception):
     ]
 
 
+async def test_the_timeline_says_which_question_was_open_and_whether_the_answer_was_missed(reception):
+    call = await reception.dial()
+    await talk(call, "A check-up", "Purple monkey", "Tuesday at ten", "Yes", "Bye")
+    turns = [event.details for event in call.timeline if event.name == "understood"]
+    assert [(turn.get("task"), turn["question"], turn["missed"]) for turn in turns] == [
+        (None, "how_can_i_help", False),
+        ("book", "day", True),
+        ("book", "day", False),
+        ("book", "confirm", False),
+        (None, "anything_else", False),
+    ]
+
+
 async def test_an_emergency_wins_in_free_text_of_any_length_and_stops_what_is_unsent(reception):
     call = await reception.dial(tasks={"callback": {"fields": {"number": {"type": "text"}}}})
     await talk(call, "Call me back", "Well, where do I begin. " * 40 + "And now it is bleeding.")

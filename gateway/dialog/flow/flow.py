@@ -218,10 +218,20 @@ class _FlowCall:
             again = [notice for notice in self._told if notice.news and not notice.heard]
         agenda.notices[:0] = again
         if turn:
-            self._call.note("understood", by=turn.by, commands=[str(command) for command in turn.commands])
+            self._note(turn, question)
             return await self._executor.execute(turn.commands, question)
         agenda.tell("still_there")
         return False
+
+    def _note(self, turn: Interpretation, question: Prompt) -> None:
+        self._call.note(
+            "understood",
+            by=turn.by,
+            commands=[str(command) for command in turn.commands],
+            missed=not turn.commands,
+            task=question.run.name if question.run else None,
+            question=question.field or question.phrase,
+        )
 
     async def _interpret(self, words: Utterance, question: Prompt) -> Interpretation:
         turn = self._rules.interpret(words, question)
