@@ -24,6 +24,8 @@ class ChatModel(Section):
     )
     timeout_s: float = Field(6, gt=0, description="The longest wait for a reply to begin, or to go on.")
     attempts: int = Field(2, ge=1, description="Tries for one reply.")
+    api: Literal["auto", "chat", "responses"] = Field("auto", description="`auto` is chat, until that is refused.")
+    keep_loaded_s: int | None = Field(86400, gt=0, description="How long Ollama keeps the idle model in memory.")
 
     @model_validator(mode="after")
     def _has_one_login(self) -> Self:

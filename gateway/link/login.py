@@ -7,7 +7,9 @@ from yarl import URL
 
 from gateway.config.values import MASK, public_url
 
-LONGEST_QUOTE = 200
+LONGEST_QUOTE = 300
+
+_WORDS_IN = ("error", "message", "detail", "msg")
 
 
 class Login:
@@ -24,9 +26,9 @@ class Login:
         self._secrets = sorted((secret for secret in secrets if len(secret) > 3), key=len, reverse=True)
 
     def quote(self, error: object) -> str:
-        """The peer's own words, in brackets. OpenAI nests them in `error`, and FastAPI calls them `detail`."""
-        while isinstance(error, dict):
-            error = error.get("error") or error.get("message") or error.get("detail")
+        """The peer's own words, in brackets. OpenAI nests them in `error`, FastAPI in `detail`, Gemini in a list."""
+        while error and isinstance(error, dict | list):
+            error = error[0] if isinstance(error, list) else next(filter(None, map(error.get, _WORDS_IN)), None)
         if not (isinstance(error, str) and error.strip()):
             return ""
         for secret in self._secrets:

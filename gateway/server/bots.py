@@ -80,6 +80,7 @@ class ReadyBot:
 
     async def warm(self) -> None:
         """A hosted voice that is down does not stop the start: that is when the fallbacks are needed most."""
+        self.preload()
         if self.settings.barge_in.mode == "adaptive":
             load_model()
         try:
@@ -94,7 +95,15 @@ class ReadyBot:
                 raise SpeechError(f"tts: {error}; and no local voice can stand in for it: {second}") from None
             self._render_again_at = 0
 
+    def preload(self) -> None:
+        """Has a server that loads its language models on demand begin with that."""
+        for model in filter(None, (factory.language_model for factory in self.factories.values())):
+            from gateway.dialog.llm import Endpoint  # a slow import, which its dialog has made already
+
+            Endpoint(model, self._web.session).preload()
+
     def prepare(self, info: CallInfo, ledger: Ledger) -> PendingCall:
+        self.preload()
         if self._render_again_at is not None and time.monotonic() >= self._render_again_at:
             self._render_again_at = time.monotonic() + RENDER_AGAIN_S
             self._rendering = asyncio.create_task(self._render_again())

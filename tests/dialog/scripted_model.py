@@ -3,7 +3,9 @@
 import asyncio
 import itertools
 import json
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from aiohttp import web
 from openai.types.chat import ChatCompletionChunk
@@ -23,7 +25,7 @@ def tool(name, arguments=None, **values):
 
 def check_request(body):
     # Validation drops unknown keys, so nothing may be missing from its result.
-    assert _unrolled(_REQUEST.validate_python(body)) == body
+    assert unrolled(_REQUEST.validate_python(body)) == body
     owed = []
     for message in body["messages"]:
         if message["role"] == "tool":
@@ -39,11 +41,11 @@ def check_request(body):
     assert body["messages"][-1]["role"] in ("user", "tool")
 
 
-def _unrolled(value):
+def unrolled(value):
     """Pydantic validates an Iterable only when it is read."""
     if isinstance(value, dict):
-        return {key: _unrolled(item) for key, item in value.items()}
-    return [_unrolled(item) for item in value] if isinstance(value, list | Iterator) else value
+        return {key: unrolled(item) for key, item in value.items()}
+    return [unrolled(item) for item in value] if isinstance(value, list | Iterator) else value
 
 
 def _has_extras(value):
@@ -52,22 +54,36 @@ def _has_extras(value):
     return isinstance(value, list) and any(map(_has_extras, value))
 
 
-def event(delta, finish_reason=None):
+def event(delta, finish_reason=None, call_fields=()):
     choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
     chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices}
     assert not _has_extras(ChatCompletionChunk.model_validate(chunk, strict=True))
+    for call in delta.get("tool_calls", ()):
+        call.update(call_fields)
     return f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode()
 
 
 class ScriptedModel:
     """A reply is a whole response, or parts: text, a `tool`, seconds to wait, raw bytes, BREAK or HANG."""
 
+    call_fields = ()  # a vendor's own, on each tool call
+
     def __init__(self):
         self.replies, self.requests, self.headers, self._faults = [], [], [], []
+        self.refused = 0
+
+    def routes(self):
+        return [web.post("/v1/chat/completions", self._answer)]
+
+    def check(self, body):
+        check_request(body)
+
+    def objection(self, body):
+        """The response with which the service would refuse this request."""
 
     async def __aenter__(self):
         app = web.Application()
-        app.router.add_post("/v1/chat/completions", self._answer)
+        app.add_routes(self.routes())
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -87,8 +103,15 @@ class ScriptedModel:
         return self.requests[-1]["messages"][0]["content"]
 
     @property
+    def told(self):
+        return "\n".join(message["content"] or "" for message in self.requests[-1]["messages"])
+
+    @property
     def history(self):
-        return [(message["role"], message["content"]) for message in self.requests[-1]["messages"][1:]]
+        """Without the gateway's notes on the call's state."""
+        turns = [(message["role"], message["content"]) for message in self.requests[-1]["messages"][1:]]
+        turns = [(role, re.sub(r"(?s)^\[.*\]\n", "", text) if role == "user" else text) for role, text in turns]
+        return [turn for turn in turns if turn not in (("user", "[The call begins.]"), ("assistant", "..."))]
 
     @property
     def results(self):
@@ -97,10 +120,18 @@ class ScriptedModel:
     async def _answer(self, request):
         self.requests.append(await request.json())
         self.headers.append(request.headers)
-        try:
-            check_request(self.requests[-1])
+        with self.watching():
+            self.check(self.requests[-1])
+            if (refusal := self.objection(self.requests[-1])) is not None:
+                self.refused += 1
+                return refusal
             reply = self.replies.pop(0)
             return reply if isinstance(reply, web.Response) else await self._stream(request, reply)
+
+    @contextmanager
+    def watching(self):
+        try:
+            yield
         except (AssertionError, ValueError, LookupError) as fault:
             self._faults.append(fault)
             raise
@@ -122,7 +153,8 @@ class ScriptedModel:
                 await response.write(b"".join(event({"content": part[at : at + 5]}) for at in range(0, len(part), 5)))
             else:
                 start = {"index": calls, "id": f"call_{next(_ids)}", "type": "function"}
-                await response.write(event({"tool_calls": [start | {"function": {"name": part["name"]}}]}))
+                start["function"] = {"name": part["name"]}
+                await response.write(event({"tool_calls": [start]}, call_fields=self.call_fields))
                 for piece in (part["arguments"][:9], part["arguments"][9:]):
                     await response.write(event({"tool_calls": [{"index": calls, "function": {"arguments": piece}}]}))
                 calls += 1

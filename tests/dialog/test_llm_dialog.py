@@ -140,7 +140,7 @@ async def test_the_tool_call_of_an_interrupted_reply_never_runs(dial, model, ser
     assert (methods(service), call.actions.all()) == ([], [])
     assert model.history[-2:] == [("assistant", "I will book"), ("user", "Don't submit that")]
     assert "Nothing has been submitted" in model.system
-    assert "interrupted your last reply" in model.system
+    assert "interrupted your last reply" in model.told
 
 
 async def test_words_while_the_model_thinks_replace_the_request(dial, model, service):
@@ -197,7 +197,7 @@ async def test_an_outcome_that_comes_after_a_cut_in_is_still_told(dial, model, s
     call.speak_when_busy("Hello?")
     assert await call.answer("Friday") == "I am on it. That slot is full."
     assert "refused these values" in model.history[-1][1]
-    assert '"status": "failed"' in model.system
+    assert '"status": "failed"' in model.told
 
 
 async def test_a_lost_reply_is_settled_before_the_model_is_told(dial, model, service):
@@ -295,9 +295,9 @@ async def test_the_history_is_bounded_and_the_record_is_remembered(dial, model):
     model.will(FRIDAY, *["I see."] * 9)
     for _ in range(9):
         await call.answer("and another thing")
-    assert len(json.dumps(model.requests[-1]["messages"][1:])) <= 500
+    assert len(json.dumps(model.history)) <= 500
     assert (model.history[0][0], model.results) == ("user", [])
-    assert '"committed": {"day": "2027-01-08"' in model.system
+    assert '"committed": {"day": "2027-01-08"' in model.told
     assert call.outcome == "too_many_turns"
 
 

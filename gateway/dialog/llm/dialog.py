@@ -38,6 +38,7 @@ class Llm:
     ) -> None:
         self._settings, self._bot, self._tools, self._endpoint = settings, bot, tools, endpoint
         self._now = now or bot.now
+        self._began = self._now()
         self._phrases = PHRASES[bot.language]
         self._history = History(settings.max_history_chars)
         self._words: Utterance | None = None  # spoken while an action ran
@@ -166,10 +167,10 @@ class Llm:
         return Said(said.text, heard, said.interrupted), calls if tools else []
 
     def _request(self, tools: bool) -> dict[str, Any]:
-        system = prompting.instructions(
-            self._settings.prompt, self._bot, self._call, self._now(), interrupted=self._interrupted
-        )
-        messages = [{"role": "system", "content": system}, *self._history.messages]
+        system = prompting.instructions(self._settings.prompt, self._bot, self._call, self._began)
+        state = prompting.changes(self._bot, self._call.actions.all(), self._began, self._now())
+        turns = self._history.for_request(state, prompting.INTERRUPTED if self._interrupted else "")
+        messages = [{"role": "system", "content": system}, *turns]
         return {"messages": messages, "tools": self._tools.definitions} | ({} if tools else {"tool_choice": "none"})
 
     async def _use(self, calls: list[ToolCall], said: Said) -> None:

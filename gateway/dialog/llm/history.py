@@ -8,11 +8,33 @@ from gateway.dialog.llm.stream import ToolCall
 
 Message = dict[str, Any]
 
+# Mistral, Gemma and Bedrock insist that the user begins, and that the assistant answers a tool before the user goes on.
+OPENING = {"role": "user", "content": "[The call begins.]"}
+NO_WORDS = {"role": "assistant", "content": "..."}
+KEPT_SHARE = 0.75  # of the limit, once it is reached: each cut costs the server its cache
+
 
 class History:
+    """It grows only at its end, so that a server can reuse its work on the request before."""
+
     def __init__(self, max_chars: int) -> None:
         self.messages: list[Message] = []
         self._max_chars = max_chars
+
+    def for_request(self, state: str, aside: str = "") -> list[Message]:
+        """`state` and `aside` join the caller's words, if those come last; `state` only if it has changed."""
+        if self._continues("user"):
+            known = _latest_state(self.messages[:-1])
+            self.messages[-1] |= {"state": state if state != known else "", "aside": aside}
+        shown, previous = [], "system"
+        for message in self.messages:
+            if (previous, message["role"]) == ("system", "assistant"):
+                shown.append(OPENING)
+            elif (previous, message["role"]) == ("tool", "user"):
+                shown.append(NO_WORDS)
+            shown.append(_shown(message))
+            previous = message["role"]
+        return shown
 
     def caller(self, text: str) -> None:
         self._add("user", text)
@@ -23,7 +45,7 @@ class History:
         if results:
             if not self._continues("assistant"):
                 self.messages.append({"role": "assistant", "content": None})
-            self.messages[-1]["tool_calls"] = [_request(call) for call, _ in results]
+            self.messages[-1]["calls"] = [call for call, _ in results]
             self.messages += ({"role": "tool", "tool_call_id": call.id, "content": result} for call, result in results)
             self._trim()
 
@@ -40,11 +62,36 @@ class History:
 
     def _trim(self) -> None:
         """Whole turns go, so that no result loses its call. The current turn always stays."""
-        while len(json.dumps(self.messages, ensure_ascii=False)) > self._max_chars:
+        if _size(self.messages) <= self._max_chars:
+            return
+        while _size(self.messages) > KEPT_SHARE * self._max_chars:
             turns = (index for index, message in enumerate(self.messages) if index and message["role"] == "user")
             if not (second := next(turns, 0)):
                 return
+            self.messages[second]["state"] = _latest_state(self.messages[: second + 1])
             del self.messages[:second]
+
+
+def _latest_state(messages: list[Message]) -> str:
+    return next((message["state"] for message in reversed(messages) if message.get("state")), "")
+
+
+def _size(messages: list[Message]) -> int:
+    """Without the notes and the vendors' own fields, of which one may be longer than the whole conversation."""
+    said = [
+        (it["role"], it["content"], [(call.name, call.arguments) for call in it.get("calls", ())]) for it in messages
+    ]
+    return len(json.dumps(said, ensure_ascii=False))
+
+
+def _shown(message: Message) -> Message:
+    if calls := message.get("calls"):
+        requests = list(map(_request, calls))
+        return {"role": "assistant", "content": message["content"], "tool_calls": requests, **calls[0].message_fields}
+    if message["role"] == "user":
+        note = " ".join(filter(None, (message.get("state"), message.get("aside"))))
+        return {"role": "user", "content": f"[{note}]\n{message['content']}" if note else message["content"]}
+    return message
 
 
 def _request(call: ToolCall) -> Message:
@@ -53,4 +100,5 @@ def _request(call: ToolCall) -> Message:
         arguments = call.arguments if isinstance(json.loads(call.arguments), dict) else "{}"
     except (ValueError, RecursionError):
         arguments = "{}"
-    return {"id": call.id, "type": "function", "function": {"name": call.name or "unnamed", "arguments": arguments}}
+    function = {"name": call.name or "unnamed", "arguments": arguments}
+    return {"id": call.id, "type": "function", "function": function, **call.call_fields}

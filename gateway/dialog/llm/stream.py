@@ -1,10 +1,13 @@
-"""Puts a reply together from the server-sent events of a chat completion. No I/O."""
+"""Puts a reply together from the server-sent events of a language model. No I/O."""
 
 import secrets
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel
+
+from gateway.dialog.llm.thinking import ThinkingFilter
 
 LONGEST_TEXT = 4000  # about four minutes of speech
 LONGEST_STREAM = 8_000_000  # bytes; each token comes in an envelope of some 250
@@ -14,7 +17,12 @@ LONGEST_STREAM = 8_000_000  # bytes; each token comes in an envelope of some 250
 class ToolCall:
     name: str = ""
     arguments: str = ""
-    id: str = field(default_factory=lambda: f"call_{secrets.token_hex(8)}")  # some servers send none
+    id: str = field(
+        default_factory=lambda: secrets.token_hex(5)[:9]
+    )  # some servers send none; Mistral wants nine signs
+    # What the vendor wants back with the call, and with the message that holds it.
+    call_fields: dict[str, Any] = field(default_factory=dict, repr=False)
+    message_fields: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 class _Function(BaseModel):
@@ -26,10 +34,18 @@ class _ToolDelta(BaseModel):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+    extra_content: Any = None  # Gemini's signature of its reasoning
+
+
+class _Part(BaseModel):
+    type: str
+    text: str = ""
 
 
 class _Delta(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None  # Mistral's parts may be of the type `thinking`
+    reasoning_content: str | None = None  # DeepSeek, llama.cpp
+    reasoning_details: list[Any] | None = None  # OpenRouter
     refusal: str | None = None
     tool_calls: list[_ToolDelta] | None = None
 
@@ -44,13 +60,13 @@ class _Chunk(BaseModel):
     error: Any = None
 
 
-class Completion:
-    def __init__(self) -> None:
+class StreamedReply(ABC):
+    def __init__(self, *, begins_thinking: bool = False) -> None:
+        self.thinking = ThinkingFilter(begins_inside=begins_thinking)
         self.events = 0  # keep-alive comments do not count
         self.finish_reason: str | None = None
         self.error: Any = None
         self._calls: list[ToolCall] = []
-        self._by_index: dict[int | None, ToolCall] = {}
         self._buffer = bytearray()  # a line that has not ended
         self._data: list[bytes] = []
         self._bytes = self._characters = 0
@@ -61,7 +77,7 @@ class Completion:
         return [] if self.finish_reason in (None, "length", "content_filter") else self._calls
 
     def feed(self, data: bytes) -> str:
-        """Returns the new text. Raises ValueError if this is not a chat completion."""
+        """Returns the new text. Raises ValueError if this is not a model's reply."""
         self._bytes += len(data)
         if self._bytes > LONGEST_STREAM:
             raise ValueError("too long")
@@ -75,23 +91,57 @@ class Completion:
                 self._data.append(line[5:].strip())
             elif line in (b"", b"\r"):
                 event, self._data = b"\n".join(self._data), []
-                text += self._event(event) if event and not self.finish_reason and not self.error else ""
+                if event and not self.finish_reason and not self.error:
+                    self.events += 1
+                    text += self._event(event)
+                    text += self.thinking.finish() if self.finish_reason and self.finish_reason != "length" else ""
         return text
 
-    def _event(self, event: bytes) -> str:
-        self.events += 1
-        if event == b"[DONE]":
+    @abstractmethod
+    def _event(self, data: bytes) -> str: ...
+
+    def _speech(self, content: str) -> str:
+        text = self.thinking.feed(content)
+        self._characters += len(text)
+        if self._characters > LONGEST_TEXT:
+            self.finish_reason = "length"
+        return text
+
+    def _end_of_speech(self) -> str:
+        """The last sentence is complete, and need not wait for a tool's arguments."""
+        return "\n" if self._characters else ""
+
+
+class Completion(StreamedReply):
+    """Of the chat completions API."""
+
+    def __init__(self, *, begins_thinking: bool = False) -> None:
+        super().__init__(begins_thinking=begins_thinking)
+        self._by_index: dict[int | None, ToolCall] = {}
+        self._reasoning: dict[str, Any] = {}
+
+    def _event(self, data: bytes) -> str:
+        if data == b"[DONE]":
             self.finish_reason = "stop"
             return ""
-        chunk = _Chunk.model_validate_json(event)
+        chunk = _Chunk.model_validate_json(data)
         choice = (chunk.choices or [_Choice()])[0]
         delta = choice.delta or _Delta()
-        text = delta.content or delta.refusal or ""
-        self._characters += len(text)
         self.error = chunk.error or choice.finish_reason == "error"
-        self.finish_reason = "length" if self._characters > LONGEST_TEXT else choice.finish_reason
-        if delta.tool_calls and self._characters and not self._calls:
-            text += "\n"  # the last sentence is complete, and need not wait for the arguments
+        self.finish_reason = choice.finish_reason
+        for name, more in (
+            ("reasoning_content", delta.reasoning_content),
+            ("reasoning_details", delta.reasoning_details),
+        ):
+            if more:
+                self._reasoning.setdefault(name, more[:0])
+                self._reasoning[name] += more
+        content = delta.content or delta.refusal or ""
+        text = self._speech(
+            content if isinstance(content, str) else "".join(it.text for it in content if it.type == "text")
+        )
+        if delta.tool_calls and not self._calls:
+            text += self._end_of_speech()
         for part in delta.tool_calls or ():
             self._extend(part)
         return text
@@ -100,9 +150,11 @@ class Completion:
         call, function = self._by_index.get(part.index), part.function or _Function()
         # Some servers give all calls the same index, or none.
         if not call or (function.name and call.name and part.id != call.id and (part.id or part.index is None)):
-            call = self._by_index[part.index] = ToolCall()
+            call = self._by_index[part.index] = ToolCall(message_fields=self._reasoning)
             if part.id and all(part.id != other.id for other in self._calls):
                 call.id = part.id
             self._calls.append(call)
         call.name = call.name or function.name or ""
         call.arguments += function.arguments or ""
+        if part.extra_content:
+            call.call_fields["extra_content"] = part.extra_content
