@@ -9,7 +9,7 @@ import struct
 
 import numpy as np
 
-_TEXT, _BINARY, PING, PONG = 0x81, 0x82, 0x89, 0x8A  # final frames
+_TEXT, _BINARY, CLOSE, PING, PONG = 0x81, 0x82, 0x88, 0x89, 0x8A  # final frames
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = struct.Struct("!BB4s"), struct.Struct("!BBH4s"), struct.Struct("!BBQ4s")
 _BYTE = np.dtype("u1")

@@ -17,8 +17,9 @@ from aiohttp import (
     WSMsgType,
 )
 
+from gateway.audio.sound import FRAME_S
 from gateway.link.client import WebClient
-from gateway.link.framing import PING, PONG, control_frame, framed
+from gateway.link.framing import CLOSE, PING, PONG, control_frame, framed
 from gateway.link.payload import PIECE
 from gateway.link.retry import LinkError
 from gateway.throttle import Pacer, ThrottledConnection
@@ -123,12 +124,15 @@ class Link:
         if transport is None or self._socket is None:
             return
         try:
-            with suppress(TimeoutError, ConnectionError):
+            with suppress(TimeoutError):
                 async with asyncio.timeout(FAREWELL_S):
-                    await self._socket.close()
+                    await _send_close_frame(transport)
         finally:
             if transport.get_write_buffer_size():  # it would stay open for as long as the peer does not read
                 transport.abort()
+            elif not transport.is_closing():
+                transport.close()
+            await self._socket.close()  # only now, or it would go through all that the peer has sent in one turn
 
     async def _read(self) -> WSMessage:
         """The next message that is no ping or pong."""
@@ -193,3 +197,13 @@ class Link:
         self._failure = self._failure or failure
         if self._transport:
             self._transport.abort()  # which wakes the reader
+
+
+async def _send_close_frame(transport: ThrottledConnection) -> None:
+    """A socket that is closed with unread bytes is reset, and the peer might then miss our last messages."""
+    if not transport.is_closing():
+        peer_is_ahead = transport.is_behind
+        transport.discard_input()
+        transport.write(control_frame(CLOSE, WSCloseCode.OK.to_bytes(2)))
+        while not transport.is_closing() and (peer_is_ahead or transport.get_write_buffer_size()):  # noqa: ASYNC110
+            await asyncio.sleep(FRAME_S)

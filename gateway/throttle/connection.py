@@ -34,13 +34,19 @@ class ThrottledConnection(asyncio.Protocol):
         self.received_bytes = 0
         self._held: deque[bytes] = deque()
         self._feeding: asyncio.Task[None] | None = None
-        self._wanted = True
+        self._wanted, self._discarding = True, False
         self._lost: list[Exception | None] = []  # to be reported once nothing is held
 
     @property
     def is_behind(self) -> bool:
         """Whether the peer has sent more than the protocol has been given."""
         return bool(self._held)
+
+    def discard_input(self) -> None:
+        """What is held, and whatever else comes."""
+        self._discarding = True
+        self._drop_held()
+        self._transport.resume_reading()
 
     # To the transport.
 
@@ -55,6 +61,8 @@ class ThrottledConnection(asyncio.Protocol):
         self._protocol.connection_made(cast(asyncio.Transport, self))
 
     def data_received(self, data: bytes) -> None:
+        if self._discarding:
+            return
         size, budget = len(data), self._budget
         self.received_bytes += size
         may_pass = self._wanted and not self._held and size <= self._piece_bytes

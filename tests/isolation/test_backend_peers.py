@@ -10,7 +10,7 @@ from gateway.call.replies import ReplyQueue
 from gateway.link import Link, LinkError, WebClient, base64_pieces
 from gateway.link.socket import LARGEST_MESSAGE, MOST_VALUES
 from gateway.throttle import ThrottledConnection
-from tests.isolation.turns import steps_of
+from tests.isolation.turns import calls_in_each_turn, steps_of
 from tests.server.pbx import eventually, node
 from tests.support.servers import call, events, stream_bot
 from tests.support.sounds import tone
@@ -72,9 +72,26 @@ async def test_pings_without_a_pause_are_all_answered_a_few_at_a_time(web, monke
         link = await linked(web, url)
         with steps_of(pongs.__len__) as steps:
             assert json.loads(await link.receive()) == {"event": "clear"}
+        monkeypatch.undo()
         await link.close()
     assert len(pongs) == 3000
     assert max(steps) <= 16
+
+
+async def test_a_flood_is_not_read_at_the_close_and_its_sender_gets_the_last_message(web):
+    async def script(bot):
+        await bot.send("clear")
+        bot.request.transport.write(text_frame({"event": "clear"}) * 100_000)
+
+    async with stream_bot(script) as (url, bots), asyncio.timeout(10):
+        link = await linked(web, url)
+        await link.receive()
+        await asyncio.sleep(0.1)
+        link.send('{"event": "stop"}')
+        with calls_in_each_turn() as calls:
+            await link.close()
+        await eventually(lambda: bots[0].received[-1] == {"event": "stop"})
+    assert max(calls) < 2000
 
 
 async def test_a_bot_within_its_budget_does_not_wait_behind_one_that_floods(web):
@@ -145,6 +162,7 @@ async def test_a_fault_beside_the_reader_ends_that_link_alone(web, monkeypatch):
         monkeypatch.setattr(ThrottledConnection, "is_behind", property(lambda _: 1 / 0))
         with pytest.raises(LinkError, match="the connection to the bot failed: ZeroDivisionError"):
             await faulty.receive()
+        monkeypatch.undo()
         other.send('{"event": "mark"}')
         assert json.loads(await other.receive()) == {"event": "clear"}
         await asyncio.gather(other.close(), faulty.close())
