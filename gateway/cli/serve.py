@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
@@ -18,6 +19,8 @@ from gateway.server.output import output_that_never_blocks, printing_sip
 
 # By default, each tick of a busy gateway sets off a collection, of objects that are about to be freed anyway.
 GC_THRESHOLDS = 10_000, 1, 1
+# The clock gives the GIL up for each packet. By default it would wait 5 ms to get it back from a busy thread.
+GIL_SWITCH_S = 0.0001
 
 
 def serve(
@@ -58,6 +61,7 @@ class _Service:
             gc.collect()
             gc.freeze()  # a full collection would walk all that was imported, and stall the clock for several ticks
             gc.set_threshold(*GC_THRESHOLDS)
+            sys.setswitchinterval(GIL_SWITCH_S)
             if self._reload_owed:
                 self._reload()
             await self._terminated.wait()

@@ -1,7 +1,6 @@
 """Gives new calls the bots of a changed file: all of them, or none."""
 
 import asyncio
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -24,7 +23,6 @@ from gateway.threads import in_daemon_thread
 
 RELOADED_KEYS = ("bots", "default_bot", "max_calls", "max_call_s", "drain_s", "outbound")
 LOAD_S = 900  # a model may have to be downloaded
-SWITCH_S = 0.0001
 
 log = structlog.get_logger()
 
@@ -97,10 +95,9 @@ class Reloader:
     async def _load(self, config: Config) -> dict[str, ReadyBot]:
         bots = {}
         self._speech.forget_new_models()  # those of a file that was refused
-        with _sharing_the_gil():
-            for name, settings in config.bots.items():
-                with _naming_bot(name):
-                    bots[name] = await in_daemon_thread(partial(ReadyBot, settings, self._speech, self._web))
+        for name, settings in config.bots.items():
+            with _naming_bot(name):
+                bots[name] = await in_daemon_thread(partial(ReadyBot, settings, self._speech, self._web))
         await self._speech.start()
         for name, bot in bots.items():
             with _naming_bot(name):
@@ -116,17 +113,6 @@ def _naming_bot(bot: str) -> Iterator[None]:
         raise GatewayError(f"bots.{bot}: {error}") from error
     except Exception as error:  # a user's own engine may raise anything
         raise GatewayError(f"bots.{bot}: {type(error).__name__}: {error}") from error
-
-
-@contextmanager
-def _sharing_the_gil() -> Iterator[None]:
-    """The clock gives the GIL up for each packet, and would wait 5 ms to get it back from a thread that imports."""
-    usual_s = sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_S)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual_s)
 
 
 def _differences(old: BaseModel, new: BaseModel) -> Iterator[str]:

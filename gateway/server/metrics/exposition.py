@@ -1,6 +1,6 @@
 """Prometheus's text format, a few series at a time.
 
-A thread would not spare the clock: that gives up the GIL for each packet, and would wait 5 ms to get it back.
+A thread would not spare the clock: that gives up the GIL for each packet, and would have to wait for it each time.
 """
 
 from collections.abc import Iterator
