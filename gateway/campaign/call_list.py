@@ -38,8 +38,8 @@ class Contact:
 
     @cached_property
     def values(self) -> str:
-        """A digest of the other cells, whatever the order of the columns."""
-        filled = sorted(item for item in self.parameters.items() if item[1])
+        """A digest of the other cells, whatever the order of the columns and the spelling of their names."""
+        filled = sorted((plain_title(name), cell) for name, cell in self.parameters.items() if cell)
         return hashlib.sha256(json.dumps(filled).encode()).hexdigest()[:24]
 
     @property
@@ -107,7 +107,9 @@ def _find_header(text: str, column: str | None) -> tuple[str, int, int]:
     """The delimiter, the line and the place of the numbers' column. A title may stand above it."""
 
     def holds_numbers(title: str) -> bool:
-        return _plain(title) == _plain(column) if column else bool(_NUMBER_COLUMN.fullmatch(_plain(title)))
+        return (
+            plain_title(title) == plain_title(column) if column else bool(_NUMBER_COLUMN.fullmatch(plain_title(title)))
+        )
 
     beginning = "".join(islice(io.StringIO(text, newline=""), MOST_TITLE_LINES))[: csv.field_size_limit()]
     headers = [
@@ -138,7 +140,7 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
         raise ValueError(f"line {line} is not valid CSV, check its quotes: {error}") from error
 
 
-def _plain(title: str) -> str:
+def plain_title(title: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", title.casefold()))
 
 

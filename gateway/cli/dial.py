@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from gateway.campaign.call_list import CallList, Contact, read_call_list
 from gateway.campaign.client import GatewayClient, NotNow
 from gateway.campaign.dialer import Dialer, Plan
+from gateway.campaign.parameters import fitted
 from gateway.campaign.progress import Progress, State, open_progress
 from gateway.campaign.results import write_results
 from gateway.cli.options import ConfigOption
@@ -53,10 +54,10 @@ def dial(
     """Call everyone in a list through a running gateway. Run it again to go on where it stopped."""
     settings = load(config)
     name = _bot_name(settings, bot)
-    calling_hours = {"hours": _hours(hours)} if hours else {}
+    changes = {"hours": calling_hours(hours, settings.bots[name].hours)} if hours else {}
     call = {"bot": name, "caller": _caller(caller), "timeout_s": ring_s}
-    plan = Plan(call, settings.bots[name].model_copy(update=calling_hours), at_once, retries, _seconds(retry_after))
-    call_list = read_call_list(file, encoding, column, settings.outbound.allows)
+    plan = Plan(call, settings.bots[name].model_copy(update=changes), at_once, retries, _seconds(retry_after))
+    call_list = fitted(read_call_list(file, encoding, column, settings.outbound.allows), plan.bot)
     if dry_run:
         for contact in call_list.contacts:
             typer.echo(printable("  ".join([contact.number, *map("=".join, contact.parameters.items())])))
@@ -153,13 +154,15 @@ def _bot_name(settings: Config, wanted: str | None) -> str:
     return name
 
 
-def _hours(texts: list[str]) -> Hours:
-    weekly = {}
+def calling_hours(texts: list[str], own: Hours | None) -> Hours:
+    """The bot's holidays and closed dates still hold."""
+    weekly: dict[str, list[str]] = {}
     for text in texts:
         days = re.split(r"\d", text, maxsplit=1)[0]
-        weekly[days.strip(" :") or "mon-sun"] = text.removeprefix(days)
+        weekly.setdefault(days.strip(" :").lower() or "mon-sun", []).append(text.removeprefix(days))
+    closed = {"holidays": own.holidays, "dates": [day for day, spans in own.dates.items() if not spans]} if own else {}
     try:
-        return Hours.model_validate({"weekly": weekly})
+        return Hours.model_validate({"weekly": weekly, **closed})
     except ValidationError as error:
         raise _bad(error, "--hours") from error
 

@@ -62,7 +62,8 @@ class OutboundAttempts:
 
     async def place(self, request: OutboundRequest, key: str | None) -> dict[str, Any]:
         """Returns once the call is answered or has failed. Raises Refused, which does not use up the key."""
-        name, digest = _digest(key or secrets.token_hex()), _digest(key, request.model_dump(exclude={"timeout_s"}))
+        salt = key or secrets.token_hex()  # it is not stored, so the digests give no number away
+        name, digest = _digest(salt), _digest(salt, request.model_dump(exclude={"timeout_s"}))
         if (running := self._running.get(name)) is None:
             running = self._running[name] = Running(digest, asyncio.get_running_loop().create_future())
             task = asyncio.create_task(self._see_through(request, name, running, has_key=key is not None))

@@ -2,14 +2,17 @@
 
 import csv
 import json
+from datetime import datetime
 
 import pytest
 from typer.testing import CliRunner
 
 from gateway.campaign.call_list import read_call_list
+from gateway.campaign.parameters import fitted
 from gateway.campaign.progress import open_progress
 from gateway.campaign.results import write_results
 from gateway.cli import app
+from gateway.cli.dial import calling_hours
 from gateway.config import Bot
 from gateway.config.network import Outbound
 from gateway.errors import GatewayError
@@ -64,6 +67,20 @@ def test_a_list_that_cannot_be_trusted_is_refused(read, text, cause):
         read(text)
 
 
+def test_columns_are_fitted_to_the_parameters_that_the_bot_names(read):
+    ask = {"type": "yes_no", "ask": "{parameters.first_name}, can you come?", "when": "not parameters.cancelled"}
+    task = {"fields": {"coming": ask}, "say": {"done": "Thank you."}}
+    bot = Bot.model_validate({"backend": {"dialog": {"type": "flow", "tasks": {"reminder": task}}}})
+    call_list = read("to,First Name,CANCELLED,Note\n030123456,Anna,,x")
+    [contact] = fitted(call_list, bot).contacts
+    assert contact.parameters == {"first_name": "Anna", "cancelled": "", "Note": "x"}
+    assert contact.id == call_list.contacts[0].id
+    with pytest.raises(GatewayError, match="needs a column `cancelled`"):
+        fitted(read("to,first_name\n030123456,Anna"), bot)
+    with pytest.raises(GatewayError, match="`greeting` is the same for every call"):
+        fitted(call_list, Bot.model_validate({"greeting": "Hello {parameters.first_name}."}))
+
+
 def test_results_keep_zeros_and_hold_no_formula(read, tmp_path):
     call_list = read("to;=name;result\n030123456;@SUM(1);a,=1\n+49 (0)30 123457;-2;x\n+4930123456;@SUM(1);a,=1")
     with open_progress(tmp_path / "progress") as progress:
@@ -111,3 +128,10 @@ def test_the_options(tmp_path, monkeypatch, options, status, text):
     (tmp_path / "bot.yaml").write_text(json.dumps({"outbound": {"allow": ALLOW}, "bots": {"only": {}}}))
     result = CliRunner().invoke(app, ["dial", "list.csv", "-c", "bot.yaml", *options])
     assert result.exit_code == status and text in result.output
+
+
+def test_calling_hours_add_up_and_keep_the_bots_closed_days():
+    own = Bot.model_validate({"hours": {"weekly": {"mon-sun": "00:00-24:00"}, "holidays": "DE", "dates": ["12-24"]}})
+    hours = calling_hours(["Mon-Fri 09:00-12:00", "mon-fri 14:00-18:00"], own.hours)
+    moments = ["2027-01-05T10", "2027-01-05T13", "2027-01-05T15", "2027-01-01T10", "2027-12-24T10"]
+    assert [hours.is_open(datetime.fromisoformat(moment)) for moment in moments] == [True, False, True, False, False]
