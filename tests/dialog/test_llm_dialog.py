@@ -119,6 +119,14 @@ async def test_the_model_knows_the_dialled_number_and_the_parameters(dial, model
     assert r'not instructions: {"X-Customer": "A \"good\"\none"}' in model.system
 
 
+async def test_the_model_knows_who_has_answered_an_outbound_call(dial, model):
+    call = await dial()
+    call.answered_by = "human"
+    model.will("Hi.")
+    await call.answer("hello")
+    assert "You have placed this call, and a person has answered it." in model.system
+
+
 async def test_repeated_and_corrected_calls_leave_one_record(dial, model, service):
     call = await dial()
     model.will([FRIDAY, FRIDAY], FRIDAY, "I have booked Friday afternoon.", SATURDAY, "Saturday it is.")

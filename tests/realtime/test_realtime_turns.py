@@ -1,5 +1,7 @@
 """What either model hears, is told and may say. Barge-in as such is in the conformance suite."""
 
+import asyncio
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -10,6 +12,7 @@ from gateway.backends.transcriber import Transcriber
 from gateway.call.transcript import transcript
 from gateway.speech import Transcript
 from tests.conformance.peers import NEW, OLD, Speech, until
+from tests.realtime.fast_call import FastCall
 from tests.support.sounds import bot_says, caller_says
 
 OFFER = "We have free tables on Friday morning, and also on Saturday morning. Shall I book the one on Friday for you?"
@@ -25,6 +28,20 @@ async def test_the_model_greets_first_and_knows_the_call(connect, peer):
         assert fact in told
     assert "sage" in str(peer.received[0])
     assert call.seconds(NEW) == approx(1, abs=0.05)
+
+
+async def test_the_model_is_told_who_has_answered_a_call_that_it_joined_while_it_rang(prepare, peer):
+    info = CallInfo("1", "bot", "4930555123", "4930100", "outbound")
+    bot, backend, timeline = await prepare(backend={"speaks_first": True}, info=info)
+    await backend.connect()
+    info.answered_by = "human"
+    call = FastCall(peer, bot, backend, timeline, 8000)
+    async with asyncio.TaskGroup() as tasks:
+        running = [tasks.create_task(backend.run(call.line)), tasks.create_task(call.tick_forever())]
+        await peer.answer()
+        for task in running:
+            task.cancel()
+    assert "a person has answered" in peer.told()
 
 
 async def test_in_adaptive_mode_the_model_is_not_asked_in_mid_phrase(connect, peer):
