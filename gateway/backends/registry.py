@@ -14,10 +14,12 @@ from gateway.backends.pipeline import Pipeline
 from gateway.backends.realtime.backend import Realtime
 from gateway.backends.realtime.gemini import GeminiSession
 from gateway.backends.realtime.openai import OpenAiSession
+from gateway.backends.realtime.session import SessionMaker
 from gateway.backends.stream import Stream
 from gateway.backends.transcriber import Transcriber
 from gateway.config import schema
-from gateway.config.llm import LlmDialog
+from gateway.config.flow import FlowDialog
+from gateway.config.llm import ChatModel, LlmDialog
 from gateway.config.realtime import GeminiLive, OpenAiRealtime
 from gateway.config.schema import Bot, PipelineBackend, StreamBackend
 from gateway.dialog.factory import dialog_factory
@@ -25,6 +27,7 @@ from gateway.link import WebClient
 from gateway.speech import Synthesizer
 
 S = TypeVar("S")
+R = TypeVar("R", OpenAiRealtime, GeminiLive)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class BackendFactory(ABC, Generic[S]):
         self.settings, self.bot = settings, bot
 
     @property
-    def language_model(self) -> LlmDialog | None:
+    def language_model(self) -> ChatModel | None:
         """The one that its dialog asks."""
         return None
 
@@ -66,8 +69,11 @@ class _PipelineFactory(BackendFactory[PipelineBackend]):
         self._make_dialog = dialog_factory(bot, settings)
 
     @property
-    def language_model(self) -> LlmDialog | None:
-        return self.settings.dialog if isinstance(self.settings.dialog, LlmDialog) else None
+    def language_model(self) -> ChatModel | None:
+        dialog = self.settings.dialog
+        if isinstance(dialog, FlowDialog):
+            return dialog.understand
+        return dialog if isinstance(dialog, LlmDialog) else None
 
     def make(self, call: CallParts) -> Backend:
         assert call.transcriber and call.synthesizer
@@ -82,18 +88,24 @@ class _StreamFactory(BackendFactory[StreamBackend]):
         return Stream(self.settings, call.info, call.web)
 
 
-class _OpenAiFactory(BackendFactory[OpenAiRealtime]):
+class RealtimeFactory(BackendFactory[R]):
+    @abstractmethod
+    def sessions(self, web: WebClient) -> SessionMaker: ...
+
     def make(self, call: CallParts) -> Backend:
-        session = partial(OpenAiSession, self.settings, call.web)
-        return Realtime(self.settings, self.bot, call.info, call.actions, session, call.transcriber)
+        return Realtime(self.settings, self.bot, call.info, call.actions, self.sessions(call.web), call.transcriber)
 
 
-class _GeminiFactory(BackendFactory[GeminiLive]):
+class _OpenAiFactory(RealtimeFactory[OpenAiRealtime]):
+    def sessions(self, web: WebClient) -> SessionMaker:
+        return partial(OpenAiSession, self.settings, web)
+
+
+class _GeminiFactory(RealtimeFactory[GeminiLive]):
     wideband = True
 
-    def make(self, call: CallParts) -> Backend:
-        session = partial(GeminiSession, self.settings, call.web)
-        return Realtime(self.settings, self.bot, call.info, call.actions, session, call.transcriber)
+    def sessions(self, web: WebClient) -> SessionMaker:
+        return partial(GeminiSession, self.settings, web)
 
 
 FACTORIES: dict[type, type[BackendFactory[Any]]] = {

@@ -26,7 +26,7 @@ def check(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The same as --config.")] = None,
     config: ConfigOption = None,
     connect: Annotated[
-        bool, typer.Option("--connect", help="Try each backend and hosted engine, instead of printing the settings.")
+        bool, typer.Option("--connect", help="Talk to each backend and hosted engine, and print no settings.")
     ] = False,
 ) -> None:
     """Validate a configuration and print the settings in effect, with secrets masked."""
@@ -52,11 +52,12 @@ async def _connect(config: Config) -> None:
     from gateway.server.probe import probe  # a slow import
 
     tried = failed = 0
-    async for setting, kind, failure, seconds in probe(config):
+    async for setting, kind, failure, report in probe(config):
         tried, failed = tried + 1, failed + bool(failure)
-        verdict = typer.style("FAILED", fg="red") if failure else typer.style("ok    ", fg="green")
+        verdict, colour = ("FAILED", "red") if failure else ("unsure", "yellow") if report.doubts else ("ok", "green")
+        text = failure or "; ".join(filter(None, (*report.doubts, ", ".join(report.figures))))
         typer.echo(
-            f"{verdict} {setting} ({kind}): {printable(' '.join(failure.split())) if failure else f'{seconds:.2f} s'}"
+            f"{typer.style(verdict.ljust(6), fg=colour)} {setting} ({kind}): {printable(' '.join(text.split()))}"
         )
     if failed:
         raise GatewayError(f"{failed} of {tried} failed.")

@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ModelWrapValidatorHandler, SecretStr, model_validator
 
 from gateway.config.actions import Body, Headers, Url
 from gateway.config.lexicon import Lexicon
@@ -18,6 +18,10 @@ ELEVENLABS = SecretStr("https://api.elevenlabs.io/v1")
 CARTESIA = SecretStr("https://api.cartesia.ai")
 ENDPOINTING_MS = 300
 FLUX_THRESHOLD = 0.7  # Deepgram's default
+
+SPEECH_API_MODEL = "gpt-4o-mini-tts"
+SPEECH_API_VOICES = ("fable", "nova", "onyx")  # which the Realtime API lacks
+FASTEST_REALTIME = 1.5
 
 
 def _as_http(url: object) -> object:
@@ -42,10 +46,14 @@ class Hosted(Section):
     timeout_s: float = Field(4, gt=0, description="The longest wait for an answer to begin, or to go on.")
     attempts: int = Field(3, ge=1, le=10, description="Tries for one request or connection.")
 
+    @property
+    def is_at_vendor(self) -> bool:
+        ours, vendors = (urlsplit(url.get_secret_value()).hostname for url in (self.base_url, self.vendor))
+        return ours == vendors
+
     @model_validator(mode="after")
     def _has_one_login(self) -> Self:
-        ours, vendors = (urlsplit(url.get_secret_value()).hostname for url in (self.base_url, self.vendor))
-        if not check_login(self.base_url, self.api_key, self.headers, self.key_header) and ours == vendors:
+        if not check_login(self.base_url, self.api_key, self.headers, self.key_header) and self.is_at_vendor:
             raise ValueError("needs `api_key`, or the `base_url` of a server of your own")
         return self
 
@@ -101,7 +109,7 @@ class DeepgramAsr(TakesHints, Hosted):
 
 class OpenAiTts(Hosted):
     type: Literal["openai"]
-    model: str = Field("gpt-4o-mini-tts", min_length=1)
+    model: str = Field("gpt-realtime-2.1-mini", min_length=1)
     voice: str = Field("marin", min_length=1)
     instructions: str | None = Field(None, description="How to speak.")
     speed: float = Field(1, ge=0.25, le=4, description="2 speaks twice as fast.")
@@ -112,6 +120,23 @@ class OpenAiTts(Hosted):
     extra_body: Annotated[Body, fields_except("input", "model", "response_format", "stream_format")] = Field(
         None, repr=False, description="Further fields of each request; null leaves one of the gateway's out."
     )
+
+    @property
+    def is_realtime(self) -> bool:
+        return "realtime" in self.model and self.model.startswith("gpt-")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _suits_its_model(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Without a `model`, the Speech API stays in use wherever the Realtime API could not take over."""
+        settings = validate(data)
+        lack = f"has no voice {settings.voice}; use marin or cedar" if settings.voice in SPEECH_API_VOICES else None
+        lack = "takes a `speed` of at most 1.5" if settings.speed > FASTEST_REALTIME else lack
+        if isinstance(data, dict) and "model" not in data and (lack or not settings.is_at_vendor):
+            return validate(data | {"model": SPEECH_API_MODEL})
+        if lack and settings.is_realtime:
+            raise ValueError(f"{settings.model} {lack}")
+        return settings
 
 
 def _voice_id(voice: str) -> str:

@@ -20,6 +20,7 @@ from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopbac
 from gateway.config.numbers import ClaimIndex, Number, check_claims, closest, index_claims
 from gateway.config.plugin import Plugin
 from gateway.config.realtime import GeminiLive, OpenAiRealtime, Realtime
+from gateway.config.retired import retired_models
 from gateway.config.section import Section
 from gateway.config.transfer import Transfer
 from gateway.config.values import (
@@ -461,3 +462,5 @@ class Config(Section):
             yield "sip.allow admits every address"
         if trunk and trunk.transport == "udp" and not is_loopback(trunk.host) and is_loopback(sip.listen.host):
             yield "the trunk seems to be on another machine, which cannot reach sip.listen on loopback"
+        for name, bot in self.bots.items():
+            yield from retired_models(bot, f"bots.{name}")

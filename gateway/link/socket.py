@@ -134,6 +134,12 @@ class Link:
                 transport.close()
             await self._socket.close()  # only now, or it would go through all that the peer has sent in one turn
 
+    def abort(self) -> None:
+        """Closes it at once, without a word to the peer."""
+        for task in filter(None, (self._first_read, self._heartbeat)):
+            task.cancel()
+        self._fail(LinkError(f"the connection to {self._peer} was given up"))
+
     async def _read(self) -> WSMessage:
         """The next message that is no ping or pong."""
         assert self._socket

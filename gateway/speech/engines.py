@@ -18,6 +18,7 @@ from gateway.speech.hosted import (
     Deepgram,
     ElevenLabsSynthesizer,
     Flux,
+    OpenAiRealtimeVoice,
     OpenAiRecognizer,
     OpenAiSynthesizer,
 )
@@ -42,7 +43,7 @@ def synthesizer_for(bot: Bot, speech: LocalSpeech, web: WebClient) -> Synthesize
     if isinstance(bot.tts, Plugin):
         return _OwnSynthesizer(bot.tts.target, load_plugin(bot.tts, Synthesizer.synthesize)(), AudioMemo())
     if isinstance(bot.tts, OpenAiTts):
-        return OpenAiSynthesizer(bot.tts, web)
+        return (OpenAiRealtimeVoice if bot.tts.is_realtime else OpenAiSynthesizer)(bot.tts, web)
     if isinstance(bot.tts, ElevenLabsTts):
         return ElevenLabsSynthesizer(bot.tts, bot.language, web)
     if isinstance(bot.tts, CartesiaTts):

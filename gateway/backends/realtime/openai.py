@@ -287,7 +287,9 @@ class OpenAiSession(Session):
         ]
         wait = re.search(r"try again in (\d+(?:\.\d+)?) ?(m?s)", text)
         return kind(
-            f"{self._peer}: {cause or 'an error'}" + (f" ({', '.join(shown)})" if shown else ""),
+            f"{self._peer}: {cause or 'an error'}"
+            + (f" ({', '.join(shown)})" if shown else "")
+            + self._quote(text, cause),
             passing=passing,
             retry_after_s=float(wait[1]) / (1000 if wait[2] == "ms" else 1) if wait else 0,
         )

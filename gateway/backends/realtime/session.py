@@ -18,16 +18,19 @@ from gateway.config.realtime import Realtime
 from gateway.config.values import public_url
 from gateway.dialog.llm.stream import ToolCall
 from gateway.link import Closed, Link, LinkError, WebClient
+from gateway.link.login import Login
 
 Message = dict[str, Any]
 
 CONFIRMATION_S = 1  # the wait for it, once a server has greeted us
 
+KEY_REFUSED = "the key was refused"
+
 # A vendor's own text may quote the key, so it is only sorted into these. The flag says that the fault may pass.
 _CAUSES = (
     (r"insufficient.quota|billing|credits", "the account's quota is used up", False),
     (r"rate.?limit|quota|exhausted|too many", "rate limit", True),
-    (r"api.?key|unauthenticated|unauthori[sz]ed|authenticat|permission|unregistered", "the key was refused", False),
+    (r"api.?key|unauthenticated|unauthori[sz]ed|authenticat|permission|unregistered", KEY_REFUSED, False),
     (r"model.*(not.found|not.supported|does not exist)|invalid.model", "the model was refused", False),
     (r"voice", "the voice was refused", False),
     (r"expired|deadline", "the session has expired", True),
@@ -47,6 +50,7 @@ class SessionConfig:
     language: str
     handle: str | None  # of an earlier session, to go on from
     vocabulary: tuple[str, ...] = ()
+    quotes_vendor: bool = False  # in errors: for a person at a terminal, not for a log
 
 
 class SessionEvents(Protocol):
@@ -111,7 +115,8 @@ class Session(ABC):
             data = await self._link.receive()
         except Closed as closed:
             cause, passing = explain(closed.reason, invalid=closed.code in _INVALID and not self._ready)
-            raise LinkError(f"{closed}: {cause}" if cause else str(closed), passing=passing) from None
+            text = f"{closed}: {cause}" if cause else str(closed)
+            raise LinkError(text + self._quote(closed.reason, cause), passing=passing) from None
         try:
             if not isinstance(message := json.loads(data), dict):
                 raise TypeError
@@ -155,6 +160,13 @@ class Session(ABC):
 
     def _login(self, key: str) -> str:
         return key
+
+    def _quote(self, words: str, cause: str) -> str:
+        """Secrets are masked, but words about a key may hold parts of it."""
+        settings = self._settings
+        if not self._config.quotes_vendor or cause == KEY_REFUSED:
+            return ""
+        return Login(settings.base_url, settings.api_key, settings.headers).quote(words)
 
     def _send(self, message: Message) -> None:
         self._link.send(json.dumps(message))

@@ -71,9 +71,17 @@ class Endpoint:
     def dialect(self) -> Dialect:
         return self._model.dialect
 
+    @property
+    def begins_thinking(self) -> bool:
+        return self._model.begins_thinking
+
     def preload(self) -> None:
         """In the background, for a server that loads its models on demand."""
         self._model.preloader.begin(self._http)
+
+    async def loaded(self, longest_s: float | None = None) -> None:
+        self.preload()
+        await self._model.preloader.wait(longest_s)
 
     async def complete(self, request: dict[str, Any], speak: Callable[[str], None]) -> list[ToolCall]:
         """Hands the text to `speak` as it comes. After a broken stream, it starts again from its beginning.
@@ -82,8 +90,7 @@ class Endpoint:
         """
         settings, model = self._settings, self._model
         body = {**(settings.extra_body or {}), **request, "model": settings.model, "stream": True}
-        self.preload()
-        await model.preloader.wait(LONGEST_REPLY * settings.timeout_s)
+        await self.loaded(LONGEST_REPLY * settings.timeout_s)
         attempt, dialect = 1, model.dialect
         while True:
             try:

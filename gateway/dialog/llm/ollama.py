@@ -34,7 +34,7 @@ class Preloader:
         if self._may_be_ollama and not self._loading and time.monotonic() - self._loaded_at > FRESH_S:
             self._loading = asyncio.create_task(self._load(http))
 
-    async def wait(self, longest_s: float) -> None:
+    async def wait(self, longest_s: float | None) -> None:
         if self._loading:
             await asyncio.wait([self._loading], timeout=longest_s)
 

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 from gateway.actions.interface import Action, Status
 from gateway.config import Bot
 from gateway.config.hours import Hours
-from gateway.dialog.base import DialogCall
 
 LONGEST_RESULT = 4000
 LONGEST_PARAMETER = 1000
@@ -79,7 +78,7 @@ def _opening(hours: Hours, now: datetime) -> str:
     return f"The business is closed now{f', and opens on {opens:%A %Y-%m-%d at %H:%M}' if opens else ''}."
 
 
-def instructions(prompt: str, bot: Bot, call: DialogCall, began: datetime) -> str:
+def instructions(prompt: str, bot: Bot, call: Parties, began: datetime) -> str:
     """The same all through a call, or a server could reuse nothing that follows it. What changes is in `changes`."""
     parts = setting(prompt, _RULES, bot, call, began)
     if bot.actions:

@@ -4,6 +4,7 @@ from gateway.speech.hosted.cartesia import CartesiaSynthesizer
 from gateway.speech.hosted.deepgram import Deepgram
 from gateway.speech.hosted.elevenlabs import ElevenLabsSynthesizer
 from gateway.speech.hosted.flux import Flux
+from gateway.speech.hosted.realtime_voice import OpenAiRealtimeVoice
 from gateway.speech.hosted.span import Span
 from gateway.speech.hosted.stream import StreamingRecognizer
 from gateway.speech.hosted.streaming_clause import StreamingClause
@@ -17,6 +18,7 @@ __all__ = [
     "ElevenLabsSynthesizer",
     "Flux",
     "HostedSynthesizer",
+    "OpenAiRealtimeVoice",
     "OpenAiRecognizer",
     "OpenAiSynthesizer",
     "Span",

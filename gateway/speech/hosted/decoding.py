@@ -148,7 +148,7 @@ async def lines(response: ClientResponse) -> AsyncIterator[bytes]:
         yield bytes(rest)
 
 
-def parsed(kind: type[M], data: bytes) -> M:
+def parsed(kind: type[M], data: str | bytes) -> M:
     try:
         return kind.model_validate_json(data)
     except ValidationError:

@@ -48,6 +48,9 @@ class Service:
     def known_to_work(self) -> bool:
         return time.monotonic() - self._answered_at < FRESH_S
 
+    def trust(self) -> None:
+        self._answered_at = time.monotonic()
+
     def doubt(self) -> None:
         """Its last answer was of no use, so the next call tries it out."""
         self._answered_at = -math.inf
@@ -72,7 +75,7 @@ class Service:
         except (TimeoutError, aiohttp.ClientError, LinkError) as error:
             self.doubt()
             raise self._explained(error) from None
-        self._answered_at = time.monotonic()
+        self.trust()
 
     def _explained(self, error: TimeoutError | aiohttp.ClientError | LinkError) -> LinkError:
         match error:

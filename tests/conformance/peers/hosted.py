@@ -5,6 +5,7 @@ from tests.conformance.peers.scripted import DialogPeer
 from tests.hosted.deepgram_flux import DeepgramFlux
 from tests.hosted.deepgram_listen import DeepgramListen
 from tests.hosted.openai_audio import OpenAiAudio
+from tests.hosted.openai_realtime_voice import OpenAiRealtimeVoice
 from tests.hosted.timed_voices import Cartesia, ElevenLabs
 from tests.hosted.vendor import drop
 
@@ -39,6 +40,15 @@ class OpenAiPipeline(DialogPeer):
     async def fail(self):
         self.synthesizer.faults = [drop] * 100
         await self.latest.send(Speech(NEW, 1))
+
+
+class OpenAiRealtimeVoicePipeline(OpenAiPipeline):
+    name = "pipeline_openai_realtime_voice"
+
+    def __init__(self):
+        super().__init__()
+        self.synthesizer = OpenAiRealtimeVoice(SECRET)
+        self.synthesizer.voice = self.openai.voice
 
 
 class DeepgramPipeline(OpenAiPipeline):
