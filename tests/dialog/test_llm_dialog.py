@@ -404,6 +404,21 @@ async def test_a_failed_transfer_is_told_to_the_model_and_not_repeated_in_that_t
     assert ("transfer failed" in model.results[0]["error"], call.transfers) == (True, ["200"])
 
 
+async def test_the_model_names_the_task_for_an_attended_transfer(dial, model):
+    call = await dial(transfer={"fallback": "200", "mode": "attended"})
+    model.will(tool("transfer", task="a broken boiler"))
+    await call.answer("My boiler is broken, get me a person")
+    assert (call.outcome, call.handoff.task) == ("transferred", "a broken boiler")
+
+
+async def test_the_model_is_told_of_a_key_0_that_reached_nobody(dial, model):
+    call = await dial(transfer={"fallback": "200"})
+    call.transfers_succeed = False
+    model.will("Nobody is in.")
+    await call.enter_keys("0")
+    assert "nobody took the call" in model.history[-1][1]
+
+
 async def test_the_model_is_told_of_a_closed_desk_and_no_transfer_is_announced(dial, model):
     call = await dial(transfer={"fallback": "200"}, hours=Hours.model_validate(ALWAYS_CLOSED))
     model.will(tool("transfer"), "We are closed.")

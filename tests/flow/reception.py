@@ -50,9 +50,9 @@ class Reception:
         self.practice, self._ledger, self._http, self._stack = practice, ledger, http, stack
         self._bots = bots_for(practice.url)
 
-    async def dial(self, name="reception", *, caller=None, hour=10, **dialog):
+    async def dial(self, name="reception", *, caller=None, hour=10, transfer=(), **dialog):
         """`dialog` is merged into the bot's."""
-        own = {"backend": {"dialog": {"slow_s": 30, **dialog}}}
+        own = {"transfer": dict(transfer), "backend": {"dialog": {"slow_s": 30, **dialog}}}
         bot = Bot.model_validate(merge(self._bots[name], parse(json.dumps(own).encode(), sys.exit)))
         now = bot.local_time(datetime.combine(SATURDAY, datetime.min.time()).replace(hour=hour))
         caller, timeline = caller or (TAYLOR if name == "reception" else WEBER)["phone"], Timeline(time.monotonic)

@@ -109,6 +109,7 @@ class HandOver:
     run: Run | None = None  # that ends in it
     told: set[Run] = field(default_factory=set)  # the caller knows where these stand
     cuts: int = 0
+    reason: Literal["request", "not_understood", "task"] = "request"
 
 
 class Agenda:
@@ -169,7 +170,7 @@ class Agenda:
             run.pressed = True
             self.to_press += PLACEHOLDER.sub(lambda found: run.values.get(found[1], ""), run.task.press)
         if run.task.transfer and not (run.transfer_failed or self.ending or self.hand_over):
-            self.hand_over = HandOver(run.task.transfer, run)
+            self.hand_over = HandOver(run.task.transfer, run, reason="task")
         self.close(run)
 
     def abandon(self, run: Run) -> None:

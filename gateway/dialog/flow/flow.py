@@ -68,10 +68,11 @@ class _FlowCall:
         hours: OpeningHours,
         model: Endpoint | None,
     ) -> None:
-        self._settings, self._call = settings, call
+        self._settings, self._call, self._chosen_lookups = settings, call, bot.transfer.lookups
         self._agenda = agenda = Agenda(settings)
         self._waiter = ServiceWaiter(call, settings.slow_s, lambda: self._prompter.say(Prompt("one_moment")))
         self._variables = variables = Variables(settings, bot.queries, call, self._waiter, today, hours)
+        variables.on_answer = self._update_handoff
         self._prompter: Prompter = Prompter(settings, bot, call, variables)
         records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
         self._planner = Planner(settings, agenda, variables, records)
@@ -97,10 +98,10 @@ class _FlowCall:
         try:
             await self._converse()
         finally:
-            self._variables.forget_answers()
             for run in agenda.runs:
                 run.revert()  # a correction that was never confirmed is not the call's result
             self._publish()
+            self._variables.close()
 
     async def _converse(self) -> None:
         agenda, settings = self._agenda, self._settings
@@ -209,6 +210,9 @@ class _FlowCall:
     async def _react(self, words: Utterance | None) -> bool:
         agenda, question = self._agenda, self._question
         self._greeted = False
+        if words and words.unreached:
+            self._hand_overs.failed()
+            return True
         turn = await self._interpret(words, question) if words else None
         if turn and Repeat() in turn.commands:
             again = [notice for notice in self._told if notice.phrase not in ("still_there", "not_understood")]
@@ -249,3 +253,13 @@ class _FlowCall:
             self._call.fields.pop(name, None)
         self._call.fields.update(fields)
         self._published = set(fields)
+        self._update_handoff()
+
+    def _update_handoff(self) -> None:
+        """Always kept current, since the key 0 transfers without asking the flow."""
+        agenda, handoff, hand_over = self._agenda, self._call.handoff, self._agenda.hand_over
+        run = (hand_over and hand_over.run) or agenda.active
+        while run and (served := next((each for each in agenda.open if run in each.steps.values()), None)):
+            run = served  # the call is not about a step, such as saying who one is
+        handoff.task, handoff.reason = run.title if run else None, hand_over.reason if hand_over else None
+        handoff.lookups = self._variables.answered(self._chosen_lookups, agenda.runs)

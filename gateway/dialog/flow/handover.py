@@ -37,7 +37,7 @@ class HandOvers:
             or not self._hours.can_ring(None)
         ):
             return False
-        self._agenda.hand_over = HandOver()
+        self._agenda.hand_over = HandOver(reason="not_understood")
         return True
 
     def on_request(self, *, by_key: bool) -> bool:
@@ -91,9 +91,9 @@ class HandOvers:
         return Prompt("transferring", hand_over.run)
 
     def failed(self) -> None:
+        """Also for the key 0, whose transfer the gateway makes by itself."""
         agenda = self._agenda
-        hand_over, agenda.hand_over = agenda.hand_over, None
-        assert hand_over
+        hand_over, agenda.hand_over = agenda.hand_over or HandOver(), None
         self._fallback_failed |= hand_over.to in (None, self._settings.fallback)
         agenda.tell("transfer_failed", hand_over.run, news="bad")
         if hand_over.run:

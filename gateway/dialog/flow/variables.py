@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
+from functools import reduce
 from typing import Any
 
 from gateway.actions.interface import QueryFailed
@@ -12,7 +13,7 @@ from gateway.config.flow import FlowDialog, Lookup, paths, roots
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import Prompt, Run, Values
 from gateway.dialog.flow.hours import OpeningHours
-from gateway.dialog.flow.template import fill
+from gateway.dialog.flow.template import fill, find
 from gateway.dialog.flow.waiting import ServiceWaiter
 
 NEWS_WAIT_S = 1
@@ -39,6 +40,7 @@ class Variables:
         self._shared, self._wording, self._queries = settings.lookups, settings.say, queries
         self._call, self._waiter, self.today = call, waiter, today
         self._hours = hours
+        self.on_answer: Callable[[], None] = lambda: None
         self._answers: dict[tuple[Run | None, str, str], asyncio.Task[Any]] = {}
         for name in self._shared:
             self._start(name, None, {})
@@ -83,6 +85,21 @@ class Variables:
         if waiting := [answer for answer in answers.values() if not answer.done()]:
             await self._waiter.wait_for(asyncio.wait(waiting, timeout=NEWS_WAIT_S))
 
+    def answered(self, wanted: Collection[str], runs: list[Run]) -> Values:
+        """These paths, nested, as far as their look-ups have answered. It starts the others. The first run wins."""
+        scope: Values = {}
+        for run in (None, *reversed(runs)):
+            own = roots(wanted) & (run.task.lookups if run else self._shared).keys()
+            for name, answer in self._start_all(own, run, run.values if run else {}).items():
+                if answer.done() and not answer.exception():
+                    scope[name] = answer.result()
+        chosen: Values = {}
+        for path in wanted:
+            if (value := find(path, scope)) is not None and not any(path.startswith(f"{each}.") for each in wanted):
+                *parents, last = path.split(".")
+                reduce(lambda parent, step: parent.setdefault(step, {}), parents, chosen)[last] = value
+        return chosen
+
     def depends_on(self, wanted: Iterable[str], run: Run | None) -> set[str]:
         """The fields behind these paths."""
         if not run:
@@ -97,6 +114,10 @@ class Variables:
         for key, answer in list(self._answers.items()):
             if answer.done() and (key[0] is run or answer.exception()):
                 del self._answers[key]
+
+    def close(self) -> None:
+        self.on_answer = lambda: None
+        self.forget_answers()
 
     def forget_answers(self) -> None:
         for answer in self._answers.values():
@@ -123,6 +144,9 @@ class Variables:
         key = (owner, name, json.dumps(values))
         if key not in self._answers:
             self._answers[key] = asyncio.create_task(self._call.actions.query(lookup.query, values))
-            # A failure that no prompt ever asks about is not an error to log.
-            self._answers[key].add_done_callback(lambda answer: answer.cancelled() or answer.exception())
+            self._answers[key].add_done_callback(self._answer_came)
         return self._answers[key]
+
+    def _answer_came(self, answer: asyncio.Task[Any]) -> None:
+        if not (answer.cancelled() or answer.exception()):  # read, so that a failure nobody asks about is not logged
+            self.on_answer()
