@@ -59,6 +59,17 @@ async def test_the_manuals_example_passes(book):
     )
 
 
+async def test_the_manuals_first_bot_books_and_hands_over(run):
+    page = (ROOT / "docs/first-bot.md").read_text(encoding="utf-8")
+    config = "".join(re.findall(r"```yaml\n(.*?)```", page, re.S))
+    script = one("turns: [Friday afternoon, 'No, make it Monday', yes], records: {book: {day: 2027-01-11}}")
+    script += "  - {name: second, turns: [I'd like to speak to a person], outcome: transferred}\n"
+    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
+        config = config.replace("http://127.0.0.1:8090", service.url)
+        status, output = await asyncio.to_thread(run, script, bot="workshop", config=config)
+    assert (status, output.splitlines()[-1]) == (0, "2 of 2 cases passed"), output
+
+
 async def test_wrong_and_unexpected_records_fail(book):
     status, output = await book(EXAMPLE.replace("2027-01-09", "2027-01-08").replace("/hangup", "yes"))
     assert 'record `book`: `day` is "2027-01-09", not "2027-01-08"' in output
