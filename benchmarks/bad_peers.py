@@ -29,6 +29,7 @@ from gateway.sip import Options, Uri
 TOKEN = "for-this-benchmark"
 STRANGER = "127.0.0.2"  # on loopback too, but not in `sip.allow`
 LARGEST_AUDIO = base64.b64encode(b"\x90\x10" * 6_000_000).decode()  # 16 MB
+LOGIN = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
 PING = b"\x89\x00"
 
 
@@ -73,7 +74,17 @@ async def probes(target: Target) -> str:
 
 async def scrapes(target: Target) -> str:
     """`/metrics` of 500 bots."""
-    return await _ask_again_and_again(target, 1, "GET", "/metrics", {"Authorization": f"Bearer {TOKEN}"})
+    return await _ask_again_and_again(target, 1, "GET", "/metrics", LOGIN)
+
+
+async def reloads(target: Target) -> str:
+    """Of 500 bots, one after another."""
+    return await _ask_again_and_again(target, 1, "POST", "/reload", LOGIN)
+
+
+async def console_offers(target: Target) -> str:
+    """Test calls without audio in their offer. The first makes the gateway import its WebRTC stack."""
+    return await _ask_again_and_again(target, 1, "POST", "/console/api/calls", LOGIN, b'{"bot": "good", "sdp": "v=0"}')
 
 
 async def idle_connections(target: Target) -> str:
@@ -105,6 +116,14 @@ async def bare_marks(target: Target) -> str:
     async with _backend_of_a_call(target, "stream") as backend:
         await backend.repeat(_frame({"event": "mark", "mark": {"name": "again"}}) * 1000)
         return f"{backend.received['mark']} returned"
+
+
+async def transcripts(target: Target) -> str:
+    """Each is logged, and goes into the call's record and to its webhook when the call ends."""
+    async with _backend_of_a_call(target, "stream") as backend:
+        frames = _frame({"event": "transcript", "transcript": {"text": "ja"}}) * 1000
+        await backend.repeat(frames)
+        return ""
 
 
 async def queued_marks(target: Target) -> str:
@@ -153,8 +172,8 @@ async def rtp_flood(target: Target) -> str:
 PEERS: dict[str, Callable[[Target], Awaitable[str]]] = {
     peer.__name__: peer
     for peer in (
-        *(nobody, packed_post, probes, scrapes, idle_connections),
-        *(huge_messages, pings, bare_marks, queued_marks, huge_deltas, sip_flood, rtp_flood),
+        *(nobody, packed_post, probes, scrapes, reloads, console_offers, idle_connections),
+        *(huge_messages, pings, bare_marks, transcripts, queued_marks, huge_deltas, sip_flood, rtp_flood),
     )
 }
 

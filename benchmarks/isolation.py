@@ -39,9 +39,10 @@ COLUMNS = ("peer", "packets lost", "gap p99, ms", "longest gap, ms", "gateway CP
 
 def settings(good_url: str, bad: socket.socket, script: Script, folder: Path) -> dict[str, Any]:
     good, bad_url = stream_bot(good_url, script, folder), f"ws://127.0.0.1:{bad.getsockname()[1]}/"
+    webhook = {"url": bad_url.replace("ws", "http", 1), "secret": TOKEN}
     bots = {
         "good": good,
-        "stream": good | {"backend": {"type": "stream", "url": bad_url}},
+        "stream": good | {"backend": {"type": "stream", "url": bad_url}, "webhook": webhook},
         "realtime": good | {"backend": {"type": "openai_realtime", "base_url": bad_url}},
     }
     bots |= {f"bot{number}": good for number in range(len(bots), BOTS)}
