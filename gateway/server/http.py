@@ -46,7 +46,7 @@ async def serve_http(
             return await handler(request) if (refusal := _refusal(request, settings)) is None else refusal
 
     app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
-    app[SHARE] = share
+    app[SHARE] = TimeShare()  # of its own, or each piece of an answer would queue behind strangers' requests
     app.add_routes(routes)
     # Left to aiohttp, a body would be unpacked as it arrives, whoever sends it.
     runner = web.AppRunner(

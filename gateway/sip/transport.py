@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import ssl
+import time
 from collections import Counter
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from typing import Any, Literal, Protocol
 
 import structlog
 
+from gateway.audio.sound import FRAME_S
 from gateway.net import Address
 from gateway.sip.connection import Connection
 from gateway.sip.errors import TransportError, describe
@@ -55,6 +57,8 @@ class TransportLayer:
         self._share = TimeShare()
         # By whether the source is admitted, so that a stranger's flood does not push out the trunk's messages.
         self._datagrams = {admitted: DatagramQueue(self._share, self.spawn) for admitted in (True, False)}
+        self._queue_of: dict[str, DatagramQueue] = {}  # by host
+        self._queues_expire_at = 0.0
         self._closed = False
 
     async def start(self, listeners: Sequence[Listener], user: TransportUser) -> None:
@@ -166,9 +170,13 @@ class TransportLayer:
         except Exception:  # one message must not cost every call its socket
             log.exception("sip_receive_failed", source=str(source))
 
-    def receive_datagram(self, data: bytes, source: Hop) -> None:
-        admitted = self._user.standing(source.address.host) == "admitted"
-        self._datagrams[admitted].put(partial(self.receive, data, source), len(data))
+    def receive_datagram(self, data: bytes, sender: tuple[Any, ...], listener: Address) -> None:
+        """Most of a flood is dropped here, outside any budget, so a host's standing is looked up once a tick."""
+        if (now := time.monotonic()) > self._queues_expire_at:
+            self._queue_of, self._queues_expire_at = {}, now + FRAME_S
+        if (queue := self._queue_of.get(host := sender[0])) is None:
+            queue = self._queue_of[host] = self._datagrams[self._user.standing(host) == "admitted"]
+        queue.put(lambda: self.receive(data, Hop("udp", Address(*sender[:2]), listener=listener)), len(data))
 
     def opened(self, connection: Connection) -> None:
         self._connections[connection.hop] = connection
@@ -292,7 +300,7 @@ class _Datagrams(asyncio.DatagramProtocol):
 
     def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
         if data.strip(b"\r\n\0 "):  # or it is a keep-alive
-            self._layer.receive_datagram(data, Hop("udp", Address(*addr[:2]), listener=self._address))
+            self._layer.receive_datagram(data, addr, self._address)
 
     def error_received(self, exc: Exception) -> None:
         log.warning("sip_socket_error", cause=str(exc))
