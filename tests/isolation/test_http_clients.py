@@ -8,10 +8,11 @@ import tracemalloc
 from contextlib import asynccontextmanager
 
 import pytest
-from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client import CollectorRegistry, Histogram, generate_latest
 
 from gateway.config import Config
 from gateway.server import descriptors
+from gateway.server.http import failure
 from gateway.server.metrics import exposition
 from gateway.server.metrics.calls import CallMetrics
 from tests.isolation.turns import steps_of
@@ -125,8 +126,35 @@ async def test_requests_in_a_row_are_all_answered_but_one_at_a_time(tmp_path, mo
 def test_the_metrics_of_500_bots_are_written_in_small_pieces():
     CallMetrics(registry := CollectorRegistry()).expect(f"bot{number}" for number in range(500))
     pieces = list(exposition.in_pieces(registry))
-    assert b"".join(pieces) == generate_latest(registry)
     assert max(piece.count(b"\n") for piece in pieces) < 300
+    assert max(len(family.samples) for family in registry.collect()) <= 1500
+    assert len(lines := b"".join(pieces).splitlines()) == len(set(lines))
+
+
+@pytest.mark.parametrize("bots", [0, 1, 100])
+def test_a_histogram_in_parts_reads_as_the_librarys_own(bots):
+    ours, theirs, buckets = CollectorRegistry(), CollectorRegistry(), (0.5, 1, 20)
+    for histogram in (
+        exposition.HistogramByBot("wait", "A wait.", buckets, ours),
+        Histogram("wait", "A wait.", ["bot"], buckets=buckets, registry=theirs),
+    ):
+        for number in range(bots):
+            histogram.labels(f"bot{number}").observe(number / 2)
+    assert b"".join(exposition.in_pieces(ours)) == generate_latest(theirs)
+
+
+async def test_a_long_answer_does_not_wait_behind_strangers(tmp_path, monkeypatch):
+    written = []
+    monkeypatch.setattr(exposition, "generate_latest", lambda part: written.append(1) or generate_latest(part))
+    async with node(tmp_path, http=GUARDED) as ours, connections(ours, 50) as strangers:
+        refused = []
+        monkeypatch.setattr(
+            "gateway.server.http.failure", lambda *given: refused.append(len(written)) or failure(*given)
+        )
+        for _, writer in strangers:
+            writer.write(PROBE.replace(b"healthz", b"metrics") * 200)
+        assert (await ours.http("/metrics", headers=BEARER))[0] == 200
+    assert sum(0 < pieces < len(written) for pieces in refused) < 10 * len(written)
 
 
 async def test_the_loop_turns_between_the_pieces_of_a_scrape_which_scrapers_share(tmp_path, monkeypatch):

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Counter, Histogram
+from prometheus_client import CollectorRegistry, Counter
 
 from gateway.audio.sound import FRAME_S
 from gateway.call.response_time import ResponseTimer
+from gateway.server.metrics.exposition import HistogramByBot
 from gateway.timeline import Event, Timeline
 
 STOP_BUCKETS = (0.06, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 2)
@@ -30,8 +31,8 @@ class CallMetrics:
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(f"gateway_{name}", meaning, ["bot", *labels], registry=registry)
 
-        def histogram(name: str, meaning: str, buckets: tuple[float, ...]) -> Histogram:
-            return Histogram(f"gateway_{name}", meaning, ["bot"], buckets=buckets, registry=registry)
+        def histogram(name: str, meaning: str, buckets: tuple[float, ...]) -> HistogramByBot:
+            return HistogramByBot(f"gateway_{name}", meaning, buckets, registry)
 
         self.calls = counter("calls", "Answered calls that have ended.", "outcome")
         self.stop = histogram("stop_seconds", "From the caller's onset to the bot's silence.", STOP_BUCKETS)

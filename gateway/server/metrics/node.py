@@ -29,6 +29,7 @@ from gateway.throttle import TimeShare
 
 LATENESS_BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.04, 0.1, 0.5, 2)
 LEDGER_S = 2
+BOTS_AT_ONCE = 20
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -64,7 +65,6 @@ class Metrics:
     def configure(self, config: Config) -> None:
         self._bots = list(config.bots)
         self._limit.set(config.max_calls)
-        self.calls.expect(config.bots)
 
     def follow(self, registration: Registration) -> None:
         registered = Gauge("gateway_registered", "1 while the trunk has our registration.", registry=self._registry)
@@ -88,6 +88,10 @@ class Metrics:
                 self._flagged.set(await self._ledger.count_flagged())
         except (TimeoutError, GatewayError):
             self._flagged.set(math.nan)
+        bots = self._bots
+        for at in range(0, len(bots), BOTS_AT_ONCE):
+            await share.wait()
+            self.calls.expect(bots[at : at + BOTS_AT_ONCE])
         await share.wait()
         active = collections.Counter(call.info.bot for call in self._admission.admitted)
         self._active.clear()
