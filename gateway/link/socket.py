@@ -20,13 +20,12 @@ from aiohttp import (
 from gateway.audio.sound import FRAME_S
 from gateway.link.client import WebClient
 from gateway.link.framing import CLOSE, PING, PONG, control_frame, framed
-from gateway.link.payload import PIECE
+from gateway.link.payload import MOST_VALUES, PIECE, count_values
 from gateway.link.retry import LinkError
 from gateway.throttle import Pacer, ThrottledConnection
 
 BACKLOG_BYTES = 4 << 20  # minutes of audio, for a peer that is slow to connect or to read
 LARGEST_MESSAGE = 16 << 20
-MOST_VALUES = 20_000  # in one message. Millions of them would take a JSON parser seconds, and long strings do not
 FAREWELL_S = 1
 
 _DATA = (WSMsgType.TEXT, WSMsgType.BINARY)
@@ -155,11 +154,10 @@ class Link:
                 self._write(control_frame(PONG, message.data))
 
     async def _count_values(self, data: str | bytes) -> None:
-        """By the signs that come before one. Those within strings count too, and base64 has none."""
         values = 0
         for at in range(0, len(data), PIECE):
             piece = data[at : at + PIECE]
-            values += sum(map((piece.encode() if isinstance(piece, str) else piece).count, b",[{"))
+            values += count_values(piece)
             if values > MOST_VALUES:
                 raise TooManyValues(f"{self._peer} sent a message of more than {MOST_VALUES:,} values")
             await self.pace(len(piece))

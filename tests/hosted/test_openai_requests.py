@@ -207,6 +207,12 @@ async def test_a_lasting_fault_names_its_cause_and_no_secret(openai, web, works,
     assert not [secret for secret in (KEY[:12], "hush") if secret in f"{failure.value} {log}"]
 
 
+async def test_a_transcription_of_too_many_values_is_refused(openai, web):
+    openai.faults = [body(b'{"text": "Hi", "segments": [' + b"{}," * 30_000 + b"{}]}", content_type="application/json")]
+    with pytest.raises(GatewayError, match="too many values"):
+        await recognizes(openai, web)
+
+
 @both
 @pytest.mark.parametrize("fault", [hang, body(bytes(100), hang)])
 async def test_silence_times_out(openai, web, works, fault):

@@ -116,6 +116,7 @@ async def test_a_lasting_failure_is_named_and_not_retried(vendor, web):
         "the key was refused": refusal(401, f"Bad key {KEY}"),
         r"Quota used up by \*": refusal(402, f"Quota used up by {KEY}"),
         "something other than audio": body(b"data: <html>\n", content_type=vendor.content_type),
+        "too many values": body(b"data: [" + b"0," * 30_000 + b"0]\n", content_type=vendor.content_type),
         "an endless line": endless(b"x" * 100_000, vendor.content_type),
     }
     for cause, fault in faults.items():

@@ -7,8 +7,10 @@ import json
 import pytest
 
 from gateway.call.replies import ReplyQueue
+from gateway.dialog.llm.stream import Completion
 from gateway.link import Link, LinkError, WebClient, base64_pieces
-from gateway.link.socket import LARGEST_MESSAGE, MOST_VALUES
+from gateway.link.payload import MOST_VALUES
+from gateway.link.socket import LARGEST_MESSAGE
 from gateway.throttle import ThrottledConnection
 from tests.isolation.turns import calls_in_each_turn, steps_of
 from tests.server.pbx import eventually, node
@@ -166,3 +168,16 @@ async def test_a_fault_beside_the_reader_ends_that_link_alone(web, monkeypatch):
         other.send('{"event": "mark"}')
         assert json.loads(await other.receive()) == {"event": "clear"}
         await asyncio.gather(other.close(), faulty.close())
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [{"choices": [{}] * MOST_VALUES}],
+        [{"choices": [{"delta": {"tool_calls": [{"index": index, "id": str(index)}]}}]} for index in range(200)],
+    ],
+    ids=["values", "tool calls"],
+)
+def test_a_language_models_flood_is_refused(events):
+    with pytest.raises(ValueError, match="too many"):
+        Completion().feed("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())

@@ -8,8 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from gateway.dialog.llm.thinking import ThinkingFilter
+from gateway.link import has_too_many_values
 
 LONGEST_TEXT = 4000  # about four minutes of speech
+MOST_TOOL_CALLS = 128
 LONGEST_STREAM = 8_000_000  # bytes; each token comes in an envelope of some 250
 
 
@@ -92,6 +94,8 @@ class StreamedReply(ABC):
             elif line in (b"", b"\r"):
                 event, self._data = b"\n".join(self._data), []
                 if event and not self.finish_reason and not self.error:
+                    if has_too_many_values(event):
+                        raise ValueError("too many values")
                     self.events += 1
                     text += self._event(event)
                     text += self.thinking.finish() if self.finish_reason and self.finish_reason != "length" else ""
@@ -150,6 +154,8 @@ class Completion(StreamedReply):
         call, function = self._by_index.get(part.index), part.function or _Function()
         # Some servers give all calls the same index, or none.
         if not call or (function.name and call.name and part.id != call.id and (part.id or part.index is None)):
+            if len(self._calls) == MOST_TOOL_CALLS:
+                raise ValueError("too many tool calls")
             call = self._by_index[part.index] = ToolCall(message_fields=self._reasoning)
             if part.id and all(part.id != other.id for other in self._calls):
                 call.id = part.id

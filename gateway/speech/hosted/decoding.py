@@ -14,7 +14,7 @@ from aiohttp import ClientResponse
 from pydantic import BaseModel, ValidationError
 
 from gateway.audio.sound import TELEPHONE_RATE, WIDEBAND_RATE, Samples, silence
-from gateway.link import read_piece
+from gateway.link import has_too_many_values, read_piece
 
 LONGEST_HEADER = 1 << 16
 LONGEST_LINE = 4 << 20  # a minute of audio in base64
@@ -149,6 +149,8 @@ async def lines(response: ClientResponse) -> AsyncIterator[bytes]:
 
 
 def parsed(kind: type[M], data: str | bytes) -> M:
+    if has_too_many_values(data):
+        raise Undecodable("a message of too many values")
     try:
         return kind.model_validate_json(data)
     except ValidationError:

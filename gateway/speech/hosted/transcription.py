@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from gateway.audio import TELEPHONE_RATE, Audio, silence, to_pcm16
 from gateway.config import Language
 from gateway.config.hosted import OpenAiAsr
-from gateway.link import LinkError, WebClient, read_piece, retried
+from gateway.link import LinkError, WebClient, has_too_many_values, read_piece, retried
 from gateway.speech.hints import openai_hints
 from gateway.speech.hosted.service import Service, flattened
 from gateway.speech.hosted.span import MOST_CHARACTERS
@@ -79,6 +79,8 @@ class OpenAiRecognizer:
                 body += chunk
                 if len(body) > LARGEST_ANSWER:
                     raise LinkError(f"{name} sent an endless answer", passing=False)
+            if has_too_many_values(body):
+                raise LinkError(f"{name} sent an answer of too many values", passing=False)
             try:
                 return _Answer.model_validate_json(body).transcript()
             except ValidationError:
