@@ -110,7 +110,9 @@ async def test_every_kind_of_backend_can_be_checked(tmp_path, refusing):
     assert not [peer.errors for peer in peers if peer.errors]
     if not refusing:
         talks = {setting: line for setting, line in lines.items() if not setting.endswith(".asr")}
-        assert all(verdict == "ok" and re.search(r"first audio.* \d\.\d\d s", rest) for verdict, rest in talks.values())
+        assert all(re.search(r"first (audio|words).* \d\.\d\d s", rest) for _, rest in talks.values())
+        unsure = [setting for setting, (verdict, _) in talks.items() if verdict != "ok"]
+        assert unsure == ["pipeline_llm.backend.dialog"]  # this peer cannot call a tool
 
 
 @pytest.mark.parametrize("kind", [OpenAiRealtimePeer, GeminiLivePeer])
