@@ -68,6 +68,11 @@ def spread(text: str, start_s: float, end_s: float) -> tuple[Word, ...]:
     return tuple(map(Word, pieces, times, times[1:]))
 
 
+def is_unspaced(characters: str) -> bool:
+    """Whether they are all Chinese or Japanese. Korean comes after those in Unicode, and has spaces."""
+    return all(char >= "\u2e80" and not "\uac00" <= char <= "\ud7af" for char in characters)
+
+
 def frame_size(rate: int) -> int:
     return round(FRAME_S * rate)
 

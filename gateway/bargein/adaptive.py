@@ -10,8 +10,9 @@ from statistics import fmean
 from typing import Any
 
 from gateway.audio.sound import FRAME_S
-from gateway.bargein.phrases import phrases_for, tokens
+from gateway.bargein.phrases import Phrases, tokens
 from gateway.bargein.policy import Action, Decision, LineConditions, Policy, Sound
+from gateway.config.language import primary
 from gateway.config.schema import BargeIn, Bot
 from gateway.dsp.echo import ECHO_TAIL_S
 from gateway.media.reply import Reply
@@ -30,6 +31,7 @@ SURE = 0.6
 
 BEFORE_QUESTION_END_S = 0.8
 AFTER_QUESTION_END_S = 1.0
+BY_CHARACTER = ("zh", "yue", "ja")  # there, a token is a character
 ECHOED_WORDS = 3  # fewer may well be the caller's choice among those offered
 
 
@@ -64,8 +66,8 @@ class AdaptivePolicy(Policy):
         """`is_leaving` tells whether the bot is about to hang up or transfer."""
         settings = bot.barge_in
         self._has_words, self._is_leaving = has_words, is_leaving
-        self._phrases = phrases_for(bot.language, settings)
-        self._echoed_tokens = ECHOED_WORDS * (2 if bot.language == "zh" else 1)  # there, a token is a character
+        self._phrases = Phrases(bot.phrasebook, settings)
+        self._echoed_tokens = ECHOED_WORDS * (2 if primary(bot.language) in BY_CHARACTER else 1)
         self.retune(settings)
         self._suspicion: Suspicion | None = None
         self._silence_s, self._talk_s = OVER_S, 0.0
@@ -242,7 +244,7 @@ class AdaptivePolicy(Policy):
 
 
 def _ends_question(reply: Reply, at_s: float) -> bool:
-    questions = (word for word in reply.words if word.text.rstrip("\"'”“»)」").endswith(("?", "？")))
+    questions = (word for word in reply.words if word.text.rstrip("\"'”“»)」").endswith(("?", "？", "؟")))
     return any(
         min(word.start_s, word.end_s - BEFORE_QUESTION_END_S) <= at_s <= word.end_s + AFTER_QUESTION_END_S
         for word in questions

@@ -8,12 +8,13 @@ from functools import lru_cache
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from gateway.bargein.expectation import Expect
-from gateway.bargein.grammar import GRAMMARS, Grammar
-from gateway.config.schema import Language
+from gateway.bargein.grammar import Grammar, grammar_of
+from gateway.config.language import primary
 
 LAST_CHARACTERS = 300  # this runs on the media clock, and only the end matters
 GUESS = 0.55  # a recogniser is less sure of a phrase that breaks off, and invents an ending for it
 
+_NUMBER_WORDS = ("de", "en", "es", "fr", "it", "nl", "pt")  # that text2num reads
 _SENTENCE_END = re.compile(r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\b[ap])[.?!](?= )|。")
 _TRAILING_MARKS = " .,…-–—。，、?？!！"
 
@@ -31,8 +32,8 @@ class Completion(StrEnum):
 
 
 @lru_cache(1024)  # it is asked on each frame of a pause
-def completion_of(text: str, language: Language, expect: Expect, confidence: float = 1) -> Completion:
-    grammar, text = GRAMMARS[language], _end_of(text)
+def completion_of(text: str, language: str, expect: Expect, confidence: float = 1) -> Completion:
+    grammar, text = grammar_of(language), _end_of(text)
     if _is_whole_answer(_plain(text), grammar, expect) and not text.endswith((",", "...")):
         return Completion.ANSWER
     if (by_number := _of_final_number(text, language, expect)) is not None:
@@ -42,21 +43,21 @@ def completion_of(text: str, language: Language, expect: Expect, confidence: flo
     return _of_open_answer(text, grammar, confidence) if expect.kind == "anything" else Completion.SENTENCE
 
 
-def is_unfinished(text: str, language: Language) -> bool:
+def is_unfinished(text: str, language: str) -> bool:
     return completion_of(text, language, Expect.text()) in (Completion.UNFINISHED, Completion.FILLER)
 
 
-def as_first_half(text: str, language: Language) -> str:
+def as_first_half(text: str, language: str) -> str:
     """Without the full stop that a recogniser has put in mid-phrase."""
     return text.rstrip(_TRAILING_MARKS) if is_unfinished(text, language) else text
 
 
 @lru_cache(1024)
-def expectation_after(reply: str | None, language: Language) -> Expect:
+def expectation_after(reply: str | None, language: str) -> Expect:
     """What the bot's own last words ask for, where no dialog says so."""
     if reply is None:  # before the bot has spoken, "Hello?" is a whole turn
         return Expect.text()
-    grammar, reply = GRAMMARS[language], _end_of(reply)
+    grammar, reply = grammar_of(language), _end_of(reply)
     question = _last_sentence(reply)
     if reply.endswith("?") and not grammar.asks_openly.search(question):
         return Expect.yes_no()
@@ -102,7 +103,7 @@ def _of_open_answer(text: str, grammar: Grammar, confidence: float) -> Completio
     return Completion.MAY_GO_ON if introduces or is_guess else Completion.SENTENCE
 
 
-def _of_final_number(text: str, language: Language, expect: Expect) -> Completion | None:
+def _of_final_number(text: str, language: str, expect: Expect) -> Completion | None:
     """None unless the words end in a bare number. People read digits in groups, and say "ten ... thirty"."""
     numerals = _with_numerals(text, language).rstrip(_TRAILING_MARKS)
     if not numerals[-1:].isdecimal():
@@ -119,11 +120,11 @@ def _of_final_number(text: str, language: Language, expect: Expect) -> Completio
     return Completion.MAY_GO_ON
 
 
-def _with_numerals(text: str, language: Language) -> str:
+def _with_numerals(text: str, language: str) -> str:
     text = text.casefold()
-    for pattern, replacement in GRAMMARS[language].numerals:
+    for pattern, replacement in grammar_of(language).numerals:
         text = re.sub(pattern, replacement, text)
-    return text if language == "zh" else str(alpha2digit(text, language, 0))
+    return str(alpha2digit(text, primary(language), 0)) if primary(language) in _NUMBER_WORDS else text
 
 
 def _end_of(text: str) -> str:

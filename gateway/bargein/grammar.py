@@ -4,9 +4,9 @@ The patterns are for one sentence in lower case and without punctuation. In them
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gateway.config.schema import Language
+from gateway.config.language import primary
 
 Pattern = re.Pattern[str]
 
@@ -37,16 +37,16 @@ def _any(alternatives: str) -> str:
 
 
 def _has(alternatives: str) -> Pattern:
-    return re.compile(rf"(?<![a-zäöü']){_any(alternatives)}(?![a-zäöü'])")
+    return re.compile(rf"(?<![a-zà-ÿ']){_any(alternatives)}(?![a-zà-ÿ'])")
 
 
 def _ends(alternatives: str) -> Pattern:
-    return re.compile(rf"(?<![a-zäöü']){_any(alternatives)}$")
+    return re.compile(rf"(?<![a-zà-ÿ']){_any(alternatives)}$")
 
 
 def _only(alternatives: str) -> Pattern:
     """One or more of them. A possessive repeat keeps the time linear."""
-    return re.compile(rf"(?:{_any(alternatives)}(?![a-zäöü'])(?: \.)? ?)++")
+    return re.compile(rf"(?:{_any(alternatives)}(?![a-zà-ÿ'])(?: \.)? ?)++")
 
 
 _EN_SUBJECT = "(?:i|you|he|she|it|we|they|that|there)"
@@ -181,4 +181,74 @@ MANDARIN = Grammar(
     asks_for_number=_has("多少|[几幾][个個位]"),
 )
 
-GRAMMARS: dict[Language, Grammar] = {"en": ENGLISH, "de": GERMAN, "zh": MANDARIN}
+_NEVER = re.compile("(?!)")
+# For any other language, only the recogniser's punctuation and digits tell.
+PUNCTUATION = Grammar(
+    **dict.fromkeys(("filler", "unfinished", "doubtful", "closed", "closing", "opening", "introduction"), _NEVER),
+    **dict.fromkeys(("yes_or_no", "politeness", "asks_for_name", "asks_for_digits", "asks_for_number"), _NEVER),
+    numerals=(),
+    asks_openly=re.compile(""),
+)
+
+# These five have only the surest cues.
+FRENCH = replace(
+    PUNCTUATION,
+    filler=_ends("h?eu+h*|h+u*m+|voyons"),
+    unfinished=_ends("""
+        et|ou|mais|car|(?:parce )?que|qui|de|du|des|à|au|aux|pour|avec|chez|dans|sur|vers|entre|le|la|les
+        mon|ma|mes|votre|je|j'ai|c'est|je (?:voudrais|veux|suis|m'appelle)|j'aimerais
+    """),
+    closed=_ends(r"\w+(?:ez|ons|ites) (?:les?|la)"),
+    yes_or_no=_only("oui|ouais|non|d'accord|exactement|tout à fait|c'est (?:bien )?ça|bien sûr|merci"),
+    asks_openly=_has(
+        "que|qu'\\w+|quoi|qui|quel(?:le)?s?|quand|où|comment|combien|pourquoi|ou|autre|aider|dire|répéter"
+    ),
+)
+SPANISH = replace(
+    PUNCTUATION,
+    filler=_ends("e+h+|e+m+|m+|a ver|o sea"),
+    unfinished=_ends("""
+        y|o|pero|porque|que|de|del|a|al|para|por|con|sin|en|desde|hasta|entre|el|la|los|las|un|mi|mis|su|sus
+        me llamo|quería|quisiera|necesito|nombre es|número es
+    """),
+    yes_or_no=_only("sí|no|vale|claro|correcto|exacto|de acuerdo|eso es|gracias|por favor"),
+    asks_openly=_has("qué|quién|cuál(?:es)?|cuándo|dónde|cómo|cuánt[oa]s?|o|algo|ayudar\\w*|decir\\w*|repetir\\w*"),
+)
+ITALIAN = replace(
+    PUNCTUATION,
+    filler=_ends("e+h+m*|m+|vediamo|cioè"),
+    unfinished=_ends("""
+        e|o|ma|che|di|del|della|a|al|alla|alle|da|dal|per|con|in|tra|fra|il|lo|la|i|gli|le|un|il mio|la mia
+        mi chiamo|vorrei|volevo|nome è|numero è
+    """),
+    yes_or_no=_only("sì|no|certo|esatto|giusto|va bene|d'accordo|grazie|per favore"),
+    asks_openly=_has("che|cosa|cos'\\w+|chi|qual[ei]?|quando|dove|come|quant[oaie]|perché|o|altro|dir\\w+|ripetere"),
+)
+PORTUGUESE = replace(
+    PUNCTUATION,
+    filler=_ends("ã+h*|h+u*m+|deixa (?:eu )?ver"),
+    unfinished=_ends("""
+        e|ou|mas|porque|que|de|dos?|das?|a|ao|à|às|para|pra|por|com|sem|em|no|na|entre|o|os|as|o meu|a minha
+        me chamo|queria|gostaria|nome é|número é
+    """),
+    yes_or_no=_only("sim|não|certo|claro|correto|isso(?: mesmo)?|está bem|pode ser|obrigad[oa]|por favor"),
+    asks_openly=_has("qu[eê]|quem|qua(?:l|is)|quando|onde|como|quant[oa]s?|ou|mais|ajudar|dizer|repetir"),
+)
+DUTCH = replace(
+    PUNCTUATION,
+    filler=_ends("e+u?h+m*|u+h+m*|h+m+|even (?:kijken|denken)"),
+    unfinished=_ends("""
+        en|of|maar|want|omdat|als|de|mijn|uw|onze|naar|tussen|vanaf|ik|ik (?:wil|wilde|zou|heb|ben|heet)(?: graag)?
+        (?:naam|nummer|adres) is|het gaat (?:om|over)
+    """),
+    closed=_ends("(?:doe|doet u|ga|laat|zeg)(?: \\w+)? maar"),
+    yes_or_no=_only("ja|jazeker|nee|(?:dat )?klopt|precies|prima|akkoord|oké|graag|dank (?:u|je)(?: wel)?|bedankt"),
+    asks_openly=_has("wat|wie|welke?|wanneer|waar\\w*|hoe\\w*|of|iets|helpen|zeggen|herhalen"),
+)
+
+_GRAMMARS = {"en": ENGLISH, "de": GERMAN, "zh": MANDARIN}
+_GRAMMARS |= {"fr": FRENCH, "es": SPANISH, "it": ITALIAN, "pt": PORTUGUESE, "nl": DUTCH}
+
+
+def grammar_of(language: str) -> Grammar:
+    return _GRAMMARS.get(primary(language), PUNCTUATION)

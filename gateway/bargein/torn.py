@@ -1,7 +1,7 @@
 """Notices a torn turn: one that the gateway ended in a pause, and that the caller then went on with."""
 
+from gateway.audio.sound import is_unspaced
 from gateway.bargein.completion import as_first_half, is_unfinished
-from gateway.config.schema import Language
 
 LONGEST_PAUSE_S = 2.4
 LONGEST_PAUSE_IN_PHRASE_S = 3.5
@@ -10,12 +10,12 @@ MOST_CHARACTERS = 4000
 
 
 def join_halves(first: str, second: str) -> str:
-    is_chinese = first[-1:] >= "\u2e80" and second[:1] >= "\u2e80"
-    return f"{first}{'' if is_chinese else ' '}{second}".strip()
+    is_joined = is_unspaced(first[-1:] + second[:1])
+    return f"{first}{'' if is_joined else ' '}{second}".strip()
 
 
 class TornTurns:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: str) -> None:
         self._language = language
         self._so_far = ""
 

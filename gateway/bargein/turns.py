@@ -11,7 +11,7 @@ from gateway.audio.sound import FRAME_S, Audio, Samples, dbfs
 from gateway.bargein.completion import Completion, completion_of
 from gateway.bargein.expectation import Expect
 from gateway.bargein.policy import Sound
-from gateway.config.schema import Language, Turns
+from gateway.config.schema import Turns
 
 LEAD_FRAMES = 20  # a word's soft start comes before any detector fires
 TAIL_FRAMES = 10
@@ -67,7 +67,7 @@ class Turn:
 
 
 class TurnDetector:
-    def __init__(self, settings: Turns, language: Language, rate: int, expected: Callable[[], Expect | None]) -> None:
+    def __init__(self, settings: Turns, language: str, rate: int, expected: Callable[[], Expect | None]) -> None:
         """`expected` gives the answer that the bot waits for, or None where silence alone is to end a turn."""
         self.open: Turn | None = None
         self._language, self._rate, self._expected = language, rate, expected

@@ -16,7 +16,7 @@ from gateway.bench.noises import NOISES, VOICES
 from gateway.bench.suite import PAUSE, Turn
 from gateway.bench.trials import Conditions, Trial
 from gateway.bench.voices import Speak
-from gateway.config import Language
+from gateway.config.language import primary
 from gateway.errors import GatewayError
 
 PEAK = 0.95
@@ -24,7 +24,7 @@ EDGE_DB = -30  # against the peak: what is softer at either end is not yet, or n
 ACTIVE_DB = -25  # against the loudest frame: pauses do not count towards the level
 ANY_NOISE = "noise"
 SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
-SMALL_TALK: dict[Language, tuple[str, ...]] = {
+SMALL_TALK: dict[str, tuple[str, ...]] = {
     "en": ("Did anybody feed the cat before we left the house?", "The kettle is in the cupboard behind the plates."),
     "de": ("Hat eigentlich jemand die Katze gefüttert?", "Der Wasserkocher steht hinter den Tellern im Schrank."),
     "zh": ("出门之前有人喂过猫了吗？", "水壶放在盘子后面的柜子里。"),
@@ -41,7 +41,7 @@ class Clips:
 
 
 class Sounds:
-    def __init__(self, speak: Speak, language: Language, folder: Path | None = None) -> None:
+    def __init__(self, speak: Speak, language: str, folder: Path | None = None) -> None:
         self._speak, self._language, self._folder = speak, language, folder
         self._files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES) if folder else []
         if folder and not self._files:
@@ -79,7 +79,10 @@ class Sounds:
             return _recording(file), file.name
         generator = np.random.default_rng(dice.getrandbits(64))
         if name in VOICES:
-            speech = [(await self._speak(text, None, 1)).samples for text in SMALL_TALK[self._language]]
+            speech = [
+                (await self._speak(text, None, 1)).samples
+                for text in SMALL_TALK.get(primary(self._language), SMALL_TALK["en"])
+            ]
             wave = VOICES[name](speech, generator)
         elif name in (ANY_NOISE, *NOISES):
             wave = NOISES[name if name in NOISES else dice.choice(list(NOISES))](generator)

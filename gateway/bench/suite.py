@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from gateway.bench.results import Thresholds
-from gateway.config import Language
+from gateway.config.language import LanguageTag
 from gateway.config.section import Section
 from gateway.config.values import HeaderName, HeaderValue, NameOrPath, WavFile
 
@@ -161,7 +161,7 @@ class Service(Section):
 
 
 class Suite(Section):
-    language: Language = "en"
+    language: LanguageTag = "en"
     bot: Text | None = None
     repeats: int = Field(1, ge=1)
     turn_gap_ms: int = Field(700, ge=100)

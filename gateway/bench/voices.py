@@ -8,16 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from gateway.audio.sound import TELEPHONE_RATE, Audio
-from gateway.config import Language, PiperTts
+from gateway.config import PiperTts
+from gateway.config.language import primary
 from gateway.errors import GatewayError
 from gateway.speech import CALLER_VOICE, LocalSpeech, SpeechError
-from gateway.speech.models import DEFAULT_VOICE, voice_file
+from gateway.speech.models import default_voice, voice_file
 
 Speak = Callable[[str, str | None, float], Awaitable[Audio]]  # text, voice, rate
 
 
 @asynccontextmanager
-async def voices(language: Language) -> AsyncIterator[Speak]:
+async def voices(language: str) -> AsyncIterator[Speak]:
     """A voice is loaded when it first speaks, so a suite of recordings needs no model."""
     loaded: dict[str | None, tuple[LocalSpeech, str | None]] = {}
 
@@ -42,12 +43,12 @@ async def voices(language: Language) -> AsyncIterator[Speak]:
             await asyncio.gather(*(speech.close() for speech, _ in loaded.values()))
 
 
-def deterministic_copy(voice: str | None, language: Language, folder: str) -> str | None:
+def deterministic_copy(voice: str | None, language: str, folder: str) -> str | None:
     """A copy of the voice with its randomness turned off; None leaves the choice of a stand-in to the engine."""
     try:
-        original = voice_file(voice or (CALLER_VOICE if language == "en" else DEFAULT_VOICE[language]))
+        original = voice_file(voice or (CALLER_VOICE if primary(language) == "en" else default_voice(language)))
     except SpeechError:
-        if voice or language == "en":
+        if voice or primary(language) == "en":
             raise
         return None
     settings = json.loads(Path(f"{original}.json").read_bytes())

@@ -13,7 +13,7 @@ import structlog
 from gateway.audio.sound import FRAME_S, Frame, Samples, frame_size, silent_frame
 from gateway.backends.base import AnsweredBy
 from gateway.backends.transcriber import Transcriber
-from gateway.bargein.phrases import phrases_for
+from gateway.bargein.phrases import Phrases
 from gateway.bargein.turns import Turn
 from gateway.call.conversation import Conversation
 from gateway.call.ending import HandOver, HangUp
@@ -225,7 +225,7 @@ class Call:
         }
 
     def _ask_words(self, transcriber: Transcriber, turn: Turn) -> None:
-        self._words = transcriber.words_for_verdict(turn, phrases_for(self.bot.language, self.bot.barge_in))
+        self._words = transcriber.words_for_verdict(turn, Phrases(self.bot.phrasebook, self.bot.barge_in))
 
     def _ask_opening_words(self, transcriber: Transcriber, turn: Turn) -> None:
         self._words = transcriber.transcribe(turn)

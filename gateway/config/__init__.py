@@ -2,6 +2,7 @@
 
 from gateway.config.actions import ActionSettings, Query, Webhook
 from gateway.config.flow import FlowDialog
+from gateway.config.language import Language
 from gateway.config.llm import LlmDialog
 from gateway.config.loader import load
 from gateway.config.network import Http, Sip
@@ -11,7 +12,6 @@ from gateway.config.schema import (
     BargeIn,
     Bot,
     Config,
-    Language,
     Log,
     ParakeetAsr,
     ParrotDialog,

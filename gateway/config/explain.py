@@ -59,6 +59,7 @@ def explain(error: ErrorDetails, document: Table, schema: type[Section] = Config
     if kind == "value_error" and (inner := match(r"\w+(\.[\w-]+|\[\d+\])+", str(context["error"]))):
         # A check of a whole section begins with the key that it means.
         steps = [int(index) if index else name for index, name in findall(r"\[(\d+)\]|([\w-]+)", inner[0])]
+        steps = steps[1:] if steps[:1] == list(path[-1:]) else steps
         place = place._replace(line=_place(document, (*path, *steps)).line)
     if value is None and kind != "too_short":
         return Problem(place, "has no value")

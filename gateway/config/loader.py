@@ -1,5 +1,7 @@
 """From a file to a validated configuration."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -7,6 +9,7 @@ from pydantic import ValidationError
 from gateway.config.document import Table, parse
 from gateway.config.explain import explain
 from gateway.config.limits import LARGEST_FILE, size_of
+from gateway.config.phrases import OwnPhrases
 from gateway.config.problems import ConfigError, Place, Problem, Unreadable
 from gateway.config.schema import Config
 from gateway.files import read_at_most
@@ -15,7 +18,7 @@ BUILT_IN = Path(__file__).with_name("default.yaml")
 
 # Half of each would be one prompt's audio with the other's wording.
 _WHOLE = {"greeting", "apology", "message"}
-_OPTIONAL = {"webhook", "amend", "cancel", "lookup", "hours"}  # sections that null removes
+_OPTIONAL = {"webhook", "amend", "cancel", "lookup", "hours", "phrases"}  # sections that null removes
 _USUAL_TYPE = {"backend": "pipeline", "dialog": "parrot", "asr": "whisper", "tts": "piper"}
 
 
@@ -26,6 +29,7 @@ def load(path: Path | None) -> Config:
     problems: list[Problem] = []
     try:
         document = parse(read_at_most(path, LARGEST_FILE), problems.append)
+        problems += _read_phrase_files(document, folder)
         problems += _apply_defaults(document)
     except OSError as error:
         raise ConfigError(path, [Problem(Place(0), f"cannot be read: {error.strerror}")]) from None
@@ -43,6 +47,32 @@ def load(path: Path | None) -> Config:
     if problems:
         raise ConfigError(path, problems)
     return config
+
+
+def _read_phrase_files(document: Table, folder: Path) -> Iterator[Problem]:
+    """Puts each file's content in the place of its name."""
+    bots = document.get("bots")
+    for bot in (document.get("defaults"), *(bots.values() if isinstance(bots, Table) else ())):
+        if isinstance(bot, Table) and isinstance(name := bot.get("phrases"), str):
+            file, bot["phrases"] = folder / os.path.expanduser(name), None  # noqa: PTH111 - Path raises for ~nobody
+            try:
+                bot["phrases"] = _phrases_in(file)
+            except OSError as error:
+                yield Problem(bot.places["phrases"], f"{file} cannot be read: {error.strerror}")
+
+
+def _phrases_in(file: Path) -> Table:
+    problems: list[Problem] = []
+    try:
+        document = parse(read_at_most(file, LARGEST_FILE), problems.append, needs="`say:`")
+        OwnPhrases.model_validate(document)
+    except Unreadable as error:
+        problems.append(error.problem)
+    except ValidationError as error:
+        problems += (explain(details, document, OwnPhrases) for details in error.errors())
+    if problems:
+        raise ConfigError(file, problems)
+    return document
 
 
 def _apply_defaults(document: Table) -> list[Problem]:

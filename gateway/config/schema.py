@@ -1,6 +1,7 @@
 """Every setting and its default. The descriptions are the reference that users see."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,13 +12,16 @@ from pydantic import BeforeValidator, Field, IPvAnyAddress, ValidationInfo, fiel
 
 from gateway.config.actions import ActionSettings, Query, Webhook
 from gateway.config.country import Country, country_of
+from gateway.config.engine_languages import check_language
 from gateway.config.flow import FlowDialog, check_handoff
 from gateway.config.hosted import DeepgramAsr, HostedTts, OpenAiAsr
 from gateway.config.hours import Hours
+from gateway.config.language import LanguageTag, code_among, name_of, with_rules
 from gateway.config.lexicon import Lexicon
 from gateway.config.llm import LlmDialog
 from gateway.config.network import Http, Media, Outbound, Sip, Trunk, is_loopback
 from gateway.config.numbers import ClaimIndex, Number, check_claims, closest, index_claims
+from gateway.config.phrases import OwnPhrases, Phrasebook, phrasebook
 from gateway.config.plugin import Plugin
 from gateway.config.realtime import GeminiLive, OpenAiRealtime, Realtime
 from gateway.config.retired import retired_models
@@ -40,8 +44,6 @@ from gateway.config.values import (
 )
 from gateway.config.vocabulary import MOST_TERMS, TakesHints, usable_terms
 from gateway.net import Address
-
-Language = Literal["en", "de", "zh"]
 
 
 class Prompt(Section):
@@ -208,7 +210,8 @@ class Bot(Section):
     numbers: Annotated[tuple[Number, ...], MayBeOne] = Field(
         (), description="Dialled numbers that it answers besides its name; X is any digit."
     )
-    language: Language = "en"
+    language: LanguageTag = Field("en", description="A BCP 47 tag, such as fr or pt-BR.")
+    phrases: OwnPhrases | None = Field(None, description="Replaces built-in phrases, or supplies a language's.")
     timezone: TimeZone | None = Field(None, description="Decides what day it is; unset, the host's.")
     country: Country | None = Field(None, description="For phone numbers, dates and holidays; unset, the `timezone`'s.")
     hours: Hours | None = Field(None, description="When the business is open; unset, always.")
@@ -244,9 +247,22 @@ class Bot(Section):
         return self
 
     @model_validator(mode="after")
-    def _asr_knows_language(self) -> Self:
-        if isinstance(self.asr, ParakeetAsr) and self.language == "zh":
-            raise ValueError("`asr: parakeet` does not know Mandarin (`language: zh`); use `asr: whisper`")
+    def _engines_know_language(self) -> Self:
+        asr, tts = self.asr, self.tts
+        has_own_language = isinstance(asr, DeepgramAsr) and asr.language
+        if not (isinstance(asr, Plugin) or has_own_language) and (asr != WhisperAsr() or self._may_recognize):
+            check_language("asr", asr.type, asr.model, self.language)
+        if not isinstance(tts, Plugin | PiperTts):
+            check_language("tts", tts.type, tts.model, self.language)
+        return self
+
+    @model_validator(mode="after")
+    def _flows_can_understand(self) -> Self:
+        if not with_rules(self.language) and not all(flow.understand for flow in self.flows):
+            raise ValueError(
+                f"a flow's rules know only en, de and zh; in {name_of(self.language)} (`language: {self.language}`) "
+                "it needs a language model under `dialog.understand`, or use `dialog: llm`"
+            )
         return self
 
     @model_validator(mode="after")
@@ -283,6 +299,26 @@ class Bot(Section):
         """By their keys, in the order in which they are tried."""
         fallback = {"fallback_backend": self.fallback_backend} if self.fallback_backend else {}
         return {"backend": self.backend, **fallback}
+
+    @property
+    def phrasebook(self) -> Phrasebook:
+        return phrasebook(self.language, self.phrases)
+
+    @property
+    def _may_recognize(self) -> bool:
+        kinds = (PipelineBackend, Realtime) if self.turns.mode == "adaptive" else PipelineBackend
+        return self.barge_in.verdict == "local_asr" or any(isinstance(each, kinds) for each in self.backends.values())
+
+    def warnings(self) -> Iterator[str]:
+        unused = () if self.flows else ("flow.", "words.")
+        if missing := [key for key in self.phrasebook.missing if not key.startswith(unused)]:
+            some = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
+            yield f"phrases lacks {some} in {name_of(self.language)}; the bot says such a phrase in English"
+        voice = (
+            re.match(r"([a-z]{2,3})_[A-Z]{2}-", Path(self.tts.voice or "").name) if self.tts.type == "piper" else None
+        )
+        if voice and not code_among(self.language, [voice[1]]):
+            yield f"tts.voice speaks {name_of(voice[1])}, but the bot's language is {name_of(self.language)}"
 
     def now(self) -> datetime:
         return self.local_time(datetime.now(UTC))
@@ -455,6 +491,7 @@ class Config(Section):
 
     def warnings(self) -> Iterator[str]:
         """What is valid, but hardly meant."""
+        yield from (f"bots.{name}.{warning}" for name, bot in self.bots.items() for warning in bot.warnings())
         sip, trunk = self.sip, self.trunk
         if self.media.srtp == "required" and not (sip.tls.listen or (trunk and trunk.transport == "tls")):
             yield "media.srtp is required, but SIP does not use TLS, so the keys travel in the clear"

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 from gateway.actions.interface import Actions
 from gateway.bargein.expectation import Expect
 from gateway.bargein.torn import join_halves
-from gateway.config.schema import Language
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class DialogCall(Protocol):
         """In an outbound call `human`, or `unknown` without `voicemail.detect`. A mailbox never reaches a dialog."""
 
     @property
-    def language(self) -> Language: ...
+    def language(self) -> str: ...
 
     @property
     def greeting(self) -> Said | None:

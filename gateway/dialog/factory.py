@@ -25,7 +25,7 @@ def dialog_factory(
     # The imports are slow, so only a bot that needs one pays for it.
     match settings := backend.dialog:
         case ParrotDialog():
-            return lambda http: Parrot()
+            return lambda http: Parrot(bot.phrases)
         case FlowDialog():
             from gateway.dialog.flow import Flow
             from gateway.dialog.llm import Endpoint
@@ -34,7 +34,7 @@ def dialog_factory(
                 settings.check_transfers(bot.transfer)
             except ValueError as error:
                 raise GatewayError(str(error)) from None
-            Flow.warm(settings, bot.language)
+            Flow.warm(settings, bot)
             model = settings.understand
             return lambda http: Flow(settings, bot, now, Endpoint(model, http) if model else None)
         case LlmDialog():

@@ -1,14 +1,17 @@
 """Repeats what it heard, which shows at once what the recogniser made of a line."""
 
+from gateway.config.phrases import OwnPhrases, phrasebook
 from gateway.dialog.base import DialogCall
-from gateway.dialog.phrases import PHRASES
 
 LONGEST_TEXT = 600
 
 
 class Parrot:
+    def __init__(self, phrases: OwnPhrases | None = None) -> None:
+        self._phrases = phrases
+
     async def run(self, call: DialogCall) -> None:
-        phrases = PHRASES[call.language]
+        phrases = phrasebook(call.language, self._phrases).say
         unanswered = ""  # a caller who only paused for breath gets both halves back
         while True:
             words = await call.listen()

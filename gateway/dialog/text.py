@@ -18,7 +18,6 @@ from gateway.actions.interface import Action, Actions, Values
 from gateway.audio.sound import WORD
 from gateway.bargein.expectation import Expect
 from gateway.bargein.torn import TornTurns
-from gateway.config.schema import Language
 from gateway.config.transfer import DESK_CLOSED, Transfer
 from gateway.dialog.base import Dialog, Handoff, Said, Utterance
 from gateway.dialog.caller_input import CallerInput, DialogActions, HeldActions
@@ -45,7 +44,7 @@ class TextCall:
         self,
         actions: HeldActions,
         *,
-        language: Language = "en",
+        language: str = "en",
         id: str = "text",
         caller: str = "anonymous",
         dialled: str = "",

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from gateway.audio.sound import Audio, Samples, Word, amplitude, frame_size, silence, spread
+from gateway.audio.sound import Audio, Samples, Word, amplitude, frame_size, is_unspaced, silence, spread
 
 KEPT_S = 1  # of audio already sent, to resume from
 LONGEST_REWIND_S = 0.6
@@ -146,8 +146,8 @@ class Reply:
 
 
 def join_words(words: list[Word]) -> str:
-    """With spaces, except in Chinese."""
+    """With spaces, except in Chinese and Japanese."""
     text = ""
     for word in words:
-        text += word.text if not text or min(text[-1], word.text[:1]) >= "\u2e80" else f" {word.text}"
+        text += word.text if not text or is_unspaced(text[-1] + word.text[:1]) else f" {word.text}"
     return text

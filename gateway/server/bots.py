@@ -22,7 +22,6 @@ from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
 from gateway.config.schema import Bot, LocalAsr, PiperTts, Prompt
 from gateway.dialog.briefing import briefing
-from gateway.dialog.phrases import PHRASES
 from gateway.dsp.silero import load_model
 from gateway.errors import GatewayError
 from gateway.link import LinkError, WebClient
@@ -40,7 +39,7 @@ class ReadyBot:
     def __init__(self, settings: Bot, speech: LocalSpeech, web: WebClient) -> None:
         """Registers the models that the bot needs; `warm` works once `speech` has started."""
         self.settings, self._speech, self._web = settings, speech, web
-        phrases = PHRASES[settings.language]
+        phrases = settings.phrasebook.say
         hands_over = settings.apology is None and settings.transfer.falls_back_on("backend_failure")
         self._apology = settings.apology or Prompt(text=phrases.apology)
         self._hand_over = Prompt(text=phrases.hand_over) if hands_over else None

@@ -9,12 +9,13 @@ MIN_BEFORE_COMMA = 10  # a lone "Well," sounds chopped, and saves little time
 _CLOSERS = r"""["'”’“»«)\]*]*"""
 # Western marks count only before a space, which spares 3.5, 1,000 and 14:30.
 _BREAK = re.compile(
-    rf"(?P<stop>[.!?…]+{_CLOSERS}(?=\s)|(?:[。！？]+|[!?]+(?=[一-鿿]))[”’」』）]*|\n)"
+    rf"(?P<stop>[.!?…؟।]+{_CLOSERS}(?=\s)|(?:[。！？]+|[!?]+(?=[一-鿿]))[”’」』）]*|\n)"
     rf"|[,;:]{_CLOSERS}(?=\s)|[,;:](?=[一-鿿])|\s[–—](?=\s)|[，；、]|(?<!\d)：|：(?=\D)"
 )
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])"
-    r"(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Ave|vs|approx|Hr|Fr|Nr|Str|Tel|bzw|ca|ggf|inkl|evtl|Mio|Mrd|Tsd|[A-Za-z])\.$"
+    r"(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Ave|vs|approx|Hr|Fr|Nr|Str|Tel|bzw|ca|ggf|inkl|evtl|Mio|Mrd|Tsd|Sra|Srta|Dra|Sig|Dott|[Dd]hr|[Mm]evr|"
+    r"[A-Za-z])\.$"
 )
 MONTHS_DE = "Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
 _ORDINAL = re.compile(r"(?:^\s*|\b(?i:am|im|vom|zum|zur|beim|der|die|das|den|dem|des) )\d{1,2}\.$")

@@ -14,7 +14,7 @@ import phonenumbers
 from num2words import num2words
 from phonenumbers import PhoneNumberFormat
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.speech.clause import MONTHS_DE
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]

@@ -10,15 +10,23 @@ from functools import partial
 import structlog
 
 from gateway.audio import Audio
+from gateway.config.language import code_among, primary
 from gateway.config.lexicon import entries_in
-from gateway.config.schema import Language, LocalAsr, ParakeetAsr, PiperTts, Speech
+from gateway.config.schema import LocalAsr, ParakeetAsr, PiperTts, Speech
 from gateway.speech.cores import allowed_cores, cpu_quota, worker_sizes
 from gateway.speech.hints import PROMPT_BYTES, fitting
 from gateway.speech.interface import Recognizer, SpeechError, Synthesizer, Transcript
 from gateway.speech.jobs import Overloaded
 from gateway.speech.load import objection
 from gateway.speech.memo import AudioMemo
-from gateway.speech.models import DEFAULT_VOICE, DEFAULT_WHISPER, parakeet_folder, voice_file, whisper_folder
+from gateway.speech.models import (
+    DEFAULT_VOICE,
+    default_voice,
+    default_whisper,
+    parakeet_folder,
+    voice_file,
+    whisper_folder,
+)
 from gateway.speech.pool import Pool
 from gateway.speech.worker import Engine, Worker
 from gateway.threads import in_daemon_thread
@@ -60,7 +68,7 @@ class _Model:
 @dataclass(frozen=True)
 class LocalRecognizer:
     _model: _Model
-    _language: Language
+    _language: str
     _vocabulary: tuple[str, ...]
     _max_wait_s: float
     _overtakes: bool = False
@@ -94,7 +102,7 @@ class LocalRecognizer:
 @dataclass(frozen=True)
 class _Synthesizer:
     model: _Model
-    language: Language
+    language: str
     speed: float
     lexicon: dict[str, str]
     memo: AudioMemo
@@ -119,22 +127,22 @@ class LocalSpeech:
         self._starting = asyncio.Lock()
         self._serving = False
 
-    def recognizer(self, settings: LocalAsr, language: Language, vocabulary: tuple[str, ...] = ()) -> Recognizer:
+    def recognizer(self, settings: LocalAsr, language: str, vocabulary: tuple[str, ...] = ()) -> Recognizer:
         """A `vocabulary` takes the place of the settings' own."""
         vocabulary = vocabulary or settings.vocabulary
         if isinstance(settings, ParakeetAsr):
             name, fetch = settings.model, _parakeet
         else:
-            name, fetch = settings.model or DEFAULT_WHISPER[language], _whisper
+            name, fetch = settings.model or default_whisper(language), _whisper
             vocabulary = fitting(vocabulary, PROMPT_BYTES)
         model = self._models.setdefault((settings.type, name), _Model(self._asr, partial(fetch, name)))
         return LocalRecognizer(model, language, vocabulary, self._settings.max_wait_s)
 
-    def synthesizer(self, settings: PiperTts, language: Language) -> Synthesizer:
-        name = settings.voice or DEFAULT_VOICE[language]
-        has_stand_in = not settings.voice and language != "en"
-        key = ("piper or espeak" if has_stand_in else "piper", name)
-        model = self._models.setdefault(key, _Model(self._tts, partial(_piper, name), has_stand_in))
+    def synthesizer(self, settings: PiperTts, language: str) -> Synthesizer:
+        name = settings.voice or DEFAULT_VOICE.get(code_among(language, DEFAULT_VOICE) or "")
+        has_stand_in = not settings.voice and primary(language) != "en"
+        key = ("piper or espeak" if has_stand_in else "piper", name or language)
+        model = self._models.setdefault(key, _Model(self._tts, partial(_piper, name, language), has_stand_in))
         return _Synthesizer(model, language, settings.speed, settings.lexicon, self._memo)
 
     @property
@@ -199,8 +207,8 @@ def _parakeet(model: str) -> Engine:
     return Engine("gateway.speech.parakeet:Parakeet", (str(parakeet_folder(model)),))
 
 
-def _piper(voice: str) -> Engine:
-    return Engine("gateway.speech.piper:Piper", (str(voice_file(voice)),))
+def _piper(voice: str | None, language: str) -> Engine:
+    return Engine("gateway.speech.piper:Piper", (str(voice_file(voice or default_voice(language))),))
 
 
 async def _pull_elsewhere(models: list[_Model]) -> None:

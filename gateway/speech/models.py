@@ -12,15 +12,20 @@ from typing import Any
 
 import structlog
 
-from gateway.config.schema import Language
+from gateway.config.language import code_among, name_of, primary
 from gateway.speech.cache import cached, download
 from gateway.speech.interface import SpeechError
 
-DEFAULT_WHISPER: dict[Language, str] = {"en": "base", "de": "small", "zh": "small"}
-DEFAULT_VOICE: dict[Language, str] = {
+DEFAULT_VOICE: dict[str, str] = {
     "en": "en_US-ljspeech-medium",
     "de": "de_DE-thorsten-medium",
     "zh": "zh_CN-huayan-medium",
+    "fr": "fr_FR-siwis-medium",
+    "es": "es_ES-davefx-medium",
+    "it": "it_IT-paola-medium",
+    "pt": "pt_BR-faber-medium",
+    "pt-PT": "pt_PT-tugão-medium",
+    "nl": "nl_NL-pim-medium",
 }
 CALLER_VOICE = "en_US-john-medium"
 
@@ -30,6 +35,16 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _VOICE_NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 
 log = structlog.get_logger()
+
+
+def default_whisper(language: str) -> str:
+    return "base" if primary(language) == "en" else "small"
+
+
+def default_voice(language: str) -> str:
+    if not (code := code_among(language, DEFAULT_VOICE)):
+        raise SpeechError(f"no Piper voice is the default for {name_of(language)}; name one in `tts.voice`")
+    return DEFAULT_VOICE[code]
 
 
 def whisper_folder(model: str) -> Path:

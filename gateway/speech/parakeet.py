@@ -9,6 +9,7 @@ import json
 import math
 import re
 import string
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from tokenizers import Tokenizer
 
 from gateway.audio import Audio, Samples, amplitude, dbfs, silence
 from gateway.audio.wav import read_wav
-from gateway.config.schema import Language
+from gateway.config.language import primary
 from gateway.speech.biasing import Terms
 from gateway.speech.interface import Transcript
 from gateway.speech.transducer import BeamSearch, Floats, Tokens
@@ -34,7 +35,17 @@ MAX_WINDOW_S = 30
 SILENT_DBFS = -70
 LEVEL_DBFS = -23
 GUESS = 0.5  # below this confidence, an "Oh" or a "Yeah" is a dog or a door
-LETTERS = {"en": "é", "de": "éäöüß"}  # besides those of ASCII and of the vocabulary
+# Besides those of ASCII and of the vocabulary. Any other language may use any letter of its script, and has no lead-in.
+LETTERS = {
+    "en": "é",
+    "de": "éäöüß",
+    "fr": "àâæçéèêëîïôœùûüÿ",
+    "es": "áéíñóúü¿¡",
+    "it": "àèéìòù",
+    "pt": "áàâãçéêíóôõú",
+    "nl": "áéèëíïóöü",
+}
+SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}  # the others' is Latin
 LEAD_INS = Path(__file__).with_name("lead_in")
 NOTHING = Transcript("", 0, 1)
 
@@ -52,16 +63,17 @@ class Parakeet:
         self._decode(self._encode(silence(RATE // 10), "en"), "en", ())
 
     def __call__(
-        self, audio: Audio, language: Language, rough: bool = False, vocabulary: tuple[str, ...] = ()
+        self, audio: Audio, language: str, rough: bool = False, vocabulary: tuple[str, ...] = ()
     ) -> Transcript:
         """There is no rough way, since a short sound costs little as it is."""
         if audio.seconds < 0.05 or dbfs(audio.samples) < SILENT_DBFS:
             return NOTHING
+        language = primary(language)
         parts = np.array_split(_levelled(audio), math.ceil(audio.seconds / MAX_WINDOW_S))
         return joined([self._decode(self._encode(part, language), language, vocabulary) for part in parts])
 
-    def _encode(self, samples: Samples, language: Language) -> Floats:
-        lead_in = self._lead_ins[language]
+    def _encode(self, samples: Samples, language: str) -> Floats:
+        lead_in = self._lead_ins.get(language, silence(0))
         samples = np.concatenate([lead_in, samples])
         emphasised = np.append(samples[0], samples[1:] - PREEMPHASIS * samples[:-1])
         frames = sliding_window_view(np.pad(emphasised, WINDOW // 2), WINDOW)[::HOP][: len(samples) // HOP]
@@ -70,7 +82,7 @@ class Parakeet:
         encoded: Floats = self._encoder.run(None, {"mel": mel.astype(np.float32)})[0]
         return encoded[len(lead_in) // FRAME :]
 
-    def _decode(self, encoded: Floats, language: Language, vocabulary: tuple[str, ...]) -> Transcript:
+    def _decode(self, encoded: Floats, language: str, vocabulary: tuple[str, ...]) -> Transcript:
         blank = self._config["blank_token_id"]
         at_rest = np.zeros(2 * self._config["num_decoder_layers"] * self._config["decoder_hidden_size"], np.float32)
         predictions: dict[Tokens, Floats] = {}
@@ -95,12 +107,18 @@ class Parakeet:
             text = re.sub(r"^Yeah\b", "Ja", text)
         return Transcript(text, best.confidence, 0)
 
-    def _make_search(self, language: Language, vocabulary: tuple[str, ...]) -> BeamSearch:
-        alphabet = {*string.ascii_lowercase, *string.digits, *" .,:?!'-/%$€£", *LETTERS[language]}
-        alphabet.update(*map(str.lower, vocabulary))
+    def _make_search(self, language: str, vocabulary: tuple[str, ...]) -> BeamSearch:
+        alphabet = {*string.ascii_lowercase, *string.digits, *" .,:?!'-/%$€£", *LETTERS.get(language, "")}
+        alphabet |= (own := set("".join(vocabulary).lower()))
+
+        def is_allowed(letter: str) -> bool:
+            if language in LETTERS or not letter.isalpha():
+                return letter in alphabet
+            return letter in own or unicodedata.name(letter, "").startswith(SCRIPTS.get(language, "LATIN"))
+
         tokens = range(self._config["blank_token_id"])
         pieces = (str(self._tokenizer.id_to_token(token)).replace("▁", " ") for token in tokens)
-        allowed = [piece if alphabet.issuperset(piece.lower()) else None for piece in pieces]
+        allowed = [piece if all(map(is_allowed, piece.lower())) else None for piece in pieces]
         return BeamSearch(allowed, self._config["durations"], Terms(vocabulary))
 
 

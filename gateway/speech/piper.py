@@ -13,7 +13,6 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 from piper.patch_voice_with_alignment import add_alignment_output
 
 from gateway.audio import Audio, Word, silence
-from gateway.config.schema import Language
 from gateway.speech.interface import SpeechError
 from gateway.speech.spelling import Spelling
 from gateway.speech.voice import Voice, joined
@@ -35,7 +34,7 @@ class Piper(Voice):
         self._voice = PiperVoice(session, config)
         self("Ready.", "en", 1, config.sample_rate)
 
-    def read(self, words: list[Spelling], language: Language, speed: float) -> Audio:
+    def read(self, words: list[Spelling], language: str, speed: float) -> Audio:
         config = self._voice.config
         phonemes = self._phonemes(joined(words, language))
         if _PAUSES.issuperset(phonemes):

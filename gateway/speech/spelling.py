@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from num2words import num2words
 
-from gateway.config.schema import Language
+from gateway.config.language import Language, with_rules
 from gateway.speech.clause import MONTHS_DE
 from gateway.speech.expressions import with_expressions_read, with_lexicon, with_links_read
 
@@ -34,14 +34,17 @@ class Spelling(NamedTuple):
     spoken: str
 
 
-def spell(text: str, language: Language, lexicon: Mapping[str, str] | None = None) -> list[Spelling]:
+def spell(text: str, language: str, lexicon: Mapping[str, str] | None = None) -> list[Spelling]:
     """Empty if there is nothing to pronounce."""
     if not any(map(str.isalnum, text)):
         return []
     words = _WORD.findall(text)
-    lines = with_links_read(with_lexicon("\n".join(words), lexicon or {}), language).split("\n")
-    plain = ["", *with_expressions_read("\n".join(map(_plain, lines)), language).split("\n"), ""]
-    return [Spelling(word, _read(language, *plain[index : index + 3])) for index, word in enumerate(words)]
+    spoken = with_lexicon("\n".join(words), lexicon or {})
+    if not (rules := with_rules(language)):  # the voice's phonemiser reads the numbers
+        return [Spelling(word, _plain(line)) for word, line in zip(words, spoken.split("\n"), strict=False)]
+    lines = with_links_read(spoken, rules).split("\n")
+    plain = ["", *with_expressions_read("\n".join(map(_plain, lines)), rules).split("\n"), ""]
+    return [Spelling(word, _read(rules, *plain[index : index + 3])) for index, word in enumerate(words)]
 
 
 def _plain(word: str) -> str:

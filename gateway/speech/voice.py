@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gateway.audio import Audio, Samples, Word, amplitude, dbfs, silence
-from gateway.config.schema import Language
+from gateway.config.language import primary
 from gateway.speech.clause import sentences
 from gateway.speech.spelling import Spelling, spell
 
@@ -20,11 +20,11 @@ CLAUSE_PAUSE_S = 0.1
 
 class Voice(ABC):
     @abstractmethod
-    def read(self, words: list[Spelling], language: Language, speed: float) -> Audio:
+    def read(self, words: list[Spelling], language: str, speed: float) -> Audio:
         """One sentence at any rate and level, with a time for each word."""
 
     def __call__(
-        self, text: str, language: Language, speed: float, rate: int, lexicon: Sequence[tuple[str, str]] = ()
+        self, text: str, language: str, speed: float, rate: int, lexicon: Sequence[tuple[str, str]] = ()
     ) -> Audio:
         parts = [silence(0)]
         timed: list[Word] = []
@@ -41,10 +41,10 @@ class Voice(ABC):
         return Audio(np.concatenate(parts), rate, tuple(timed))
 
 
-def joined(words: list[Spelling], language: Language) -> str:
-    return ("" if language == "zh" else " ").join(
-        f" {word.spoken} " if language == "zh" and word.spoken.isascii() else word.spoken for word in words
-    )
+def joined(words: list[Spelling], language: str) -> str:
+    if primary(language) not in ("zh", "yue", "ja"):
+        return " ".join(word.spoken for word in words)
+    return "".join(f" {word.spoken} " if word.spoken.isascii() else word.spoken for word in words)
 
 
 def _trim(audio: Audio) -> Audio:

@@ -9,7 +9,8 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from gateway.audio import Audio, Samples, amplitude, dbfs, silence
-from gateway.config.schema import Language
+from gateway.config.engine_languages import WHISPER
+from gateway.config.language import code_among
 from gateway.speech.interface import Transcript
 from gateway.speech.wording import describes_speech, joined, respells, without_loop, without_tags
 
@@ -22,7 +23,8 @@ SILENT_DBFS = -70
 LEVEL_DBFS = -23
 NO_SPEECH = 0.6
 SURELY_SPEECH = 0.1
-TOKENS_PER_S = {"en": 8, "de": 10, "zh": 12}
+TOKENS_PER_S = {"en": 8, "de": 10, "zh": 12, "fr": 12, "es": 12, "it": 12, "pt": 12, "nl": 12}
+MOST_TOKENS_PER_S = 30  # in some scripts each letter takes several
 SPARE_TOKENS = 6
 MAX_TOKENS = 220
 MAX_PROMPT_TOKENS = 210
@@ -38,18 +40,21 @@ class Whisper:
         self._decode(silence(RATE // 10), "en", rough=False, vocabulary=())
 
     def __call__(
-        self, audio: Audio, language: Language, rough: bool = False, vocabulary: tuple[str, ...] = ()
+        self, audio: Audio, language: str, rough: bool = False, vocabulary: tuple[str, ...] = ()
     ) -> Transcript:
         if audio.seconds < 0.05 or dbfs(audio.samples) < SILENT_DBFS:
             return Transcript("", 0, 1)
         samples = audio.at_rate(RATE).samples
         samples = samples * np.float32(amplitude(LEVEL_DBFS - dbfs(samples)))
         parts = np.array_split(samples, math.ceil(len(samples) / RATE / MAX_WINDOW_S))
-        return joined([self._decode(part, language, rough, () if rough else vocabulary) for part in parts])
+        code = code_among(language, WHISPER) or language
+        return joined([self._decode(part, code, rough, () if rough else vocabulary) for part in parts])
 
-    def _decode(self, samples: Samples, language: Language, rough: bool, vocabulary: tuple[str, ...]) -> Transcript:
+    def _decode(self, samples: Samples, language: str, rough: bool, vocabulary: tuple[str, ...]) -> Transcript:
         encoded = self._model.encode(self._features(samples, ROUGH_WINDOW_S if rough else MIN_WINDOW_S))
-        budget = min(SPARE_TOKENS + round(TOKENS_PER_S[language] * len(samples) / RATE), MAX_TOKENS)
+        budget = min(
+            SPARE_TOKENS + round(TOKENS_PER_S.get(language, MOST_TOKENS_PER_S) * len(samples) / RATE), MAX_TOKENS
+        )
         prompt = self._prompt(language, ())
         # Denied its tags, the model turns a cough into "Yeah." Allowed them, it may only label
         # foreign or unclear speech as such, and is then asked again.
@@ -84,7 +89,7 @@ class Whisper:
         text = self._tokenizer.decode([token for token in tokens if token < self._first_special])
         return Transcript(text, min(math.exp(result.scores[0]), 1), result.no_speech_prob)
 
-    def _prompt(self, language: Language, vocabulary: tuple[str, ...]) -> list[str]:
+    def _prompt(self, language: str, vocabulary: tuple[str, ...]) -> list[str]:
         task = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
         before = f" {', '.join(vocabulary)}." if vocabulary else ""
         before += SIMPLIFIED if language == "zh" and task else ""

@@ -9,6 +9,7 @@ from gateway.audio.g711 import PCMU
 from gateway.audio.sound import Audio, dbfs
 from gateway.bargein.phrases import Phrases
 from gateway.config import BargeIn
+from gateway.config.phrases import phrasebook
 from tests.support.sounds import RATE, bot_says, caller_says, noise_burst, tone, tone_seconds, tone_times
 from tests.support.virtual import VirtualCall
 
@@ -241,13 +242,13 @@ def test_a_transcript_without_any_speech_on_the_line_does_not_interrupt():
     ],
 )
 def test_phrases(language, acknowledging, interrupting):
-    phrases = Phrases(language, (), ())
+    phrases = Phrases(phrasebook(language), BargeIn())
     assert [text for text in acknowledging + interrupting if phrases.only_acknowledges(text)] == acknowledging
 
 
 def test_a_bot_can_change_the_lists():
     own = BargeIn(acknowledgements=["no worries"], interruptions=["thanks"])
-    phrases = Phrases("en", own.acknowledgements, own.interruptions)
+    phrases = Phrases(phrasebook("en"), own)
     assert [phrases.only_acknowledges(text) for text in ("No worries!", "No", "Thanks", "Yes")] == [1, 0, 0, 1]
 
 

@@ -10,12 +10,13 @@ from gateway.config import Bot, Config, LlmDialog, PipelineBackend, Plugin, Prom
 from gateway.config.hosted import CartesiaTts, DeepgramAsr, ElevenLabsTts, OpenAiAsr, OpenAiTts
 from gateway.config.hours import Hours
 from gateway.config.network import Trunk
+from gateway.config.phrases import OwnPhrases
 from gateway.config.realtime import GeminiLive, OpenAiRealtime
 from gateway.config.schema import Section
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "configuration.md").read_text(encoding="utf-8")
-TOPICS = ("llm", "python", "realtime", "hosted", "speech", "records", "console", "hours")
+TOPICS = ("languages", "llm", "python", "realtime", "hosted", "speech", "records", "console", "hours")
 PAGES = PAGE + "".join(path.read_text(encoding="utf-8") for path in DOCS.glob("*.md") if path.stem in TOPICS)
 
 
@@ -46,6 +47,7 @@ def rows(*headings):
         (Trunk, "trunk.", ["Trunk"]),
         (Bot, "", ["Bots", "Transfer", "Barge-in"]),
         (Hours, "hours.", ["Hours settings"]),
+        (OwnPhrases, "phrases.", ["Phrase settings"]),
         (Prompt, "", ["Prompts"]),
         (LlmDialog, "", ["Settings"]),
         (Plugin, "", ["Naming a class"]),

@@ -14,12 +14,12 @@ from aiohttp import web
 from gateway.actions import Ledger
 from gateway.config import LlmDialog, PipelineBackend, load
 from gateway.config.hours import Hours
+from gateway.config.phrases import phrasebook
 from gateway.config.transfer import Transfer
 from gateway.dialog import TextCall
 from gateway.dialog.factory import dialog_factory
 from gateway.dialog.llm import LlmError
 from gateway.dialog.llm.stream import Completion
-from gateway.dialog.phrases import PHRASES
 from gateway.example.service import BookingService, Fault
 from gateway.net import Address
 from gateway.timeline import Timeline
@@ -27,7 +27,7 @@ from tests.dialog.scripted_model import BREAK, HANG, ScriptedModel, check_reques
 from tests.support.hours import ALWAYS_CLOSED
 
 EXAMPLE = Path(__file__).parents[2] / "config/llm.yaml"
-EN = PHRASES["en"]
+EN = phrasebook("en").say
 FRIDAY = tool("submit_booking", day="2027-01-08", part="afternoon")
 SATURDAY = tool("submit_booking", day="2027-01-09", part="morning")
 

@@ -3,9 +3,9 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
+from gateway.config.phrases import phrasebook
 from gateway.dialog import Said, TextCall, Utterance
 from gateway.dialog.parrot import Parrot
-from gateway.dialog.phrases import PHRASES
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ async def test_the_parrot_keeps_words_whose_answer_was_never_heard(actions):
         assert await call.answer("one") == "You said: one two"
         call.cut_in("four", after=2)
         assert await call.answer("three") == "You said: You said: four"
-        assert (await call.stay_silent(), await call.mumble()) == ("", PHRASES["en"].not_understood)
+        assert (await call.stay_silent(), await call.mumble()) == ("", phrasebook("en").say.not_understood)
     assert call.outcome == "caller_hung_up"
 
 
@@ -72,3 +72,9 @@ async def test_a_false_alarm_ends_the_hold(actions):
     call.begin_speaking()
     call.false_alarm()
     assert [name for name, *_ in actions.mock_calls] == ["hold", "release"]
+
+
+async def test_the_parrot_speaks_the_calls_language(actions):
+    async with TextCall(actions, language="fr-CA") as call:
+        await call.start(Parrot())
+        assert await call.answer("Bonjour") == "Vous avez dit : Bonjour"

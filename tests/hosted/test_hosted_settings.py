@@ -65,3 +65,11 @@ def test_deepgrams_address_may_be_written_in_several_ways(configure, written):
     url = Deepgram(configure(f"bots: {{a: {{asr: {asr}}}}}").bots["a"].asr, "en", WebClient()).url(8000)
     assert url.startswith("https://stt.example/v1/listen?")
     assert "interim_results=true&keyterm=A+b&keyterm=5&numerals=true&encoding" in url
+
+
+@pytest.mark.parametrize(
+    ("tag", "code"), [("fr-CA", "fr-CA"), ("fr-BE", "fr"), ("nb-NO", "no"), ("zh-Hant-TW", "zh-TW")]
+)
+def test_deepgram_gets_a_region_only_where_it_has_one(configure, tag, code):
+    bot = configure(f"bots: {{a: {{language: {tag}, asr: {{type: deepgram, api_key: k}}}}}}").bots["a"]
+    assert f"&language={code}&" in Deepgram(bot.asr, bot.language, WebClient()).url(8000)

@@ -10,9 +10,10 @@ from pytest import approx
 from structlog.testing import capture_logs
 
 from gateway.backends.transcriber import transcriber_for
-from gateway.bargein.phrases import phrases_for
+from gateway.bargein.phrases import Phrases
 from gateway.bargein.turns import Turn
 from gateway.config import BargeIn, Bot
+from gateway.config.phrases import phrasebook
 from gateway.errors import GatewayError
 from gateway.speech import Transcript
 from gateway.speech.engines import recognizer_for, synthesizer_for
@@ -122,7 +123,7 @@ async def test_a_field_that_a_server_refuses_can_be_left_out(openai, web):
 
 async def test_verdict_pause_and_end_share_one_request(openai, web):
     transcriber, turn = transcriber_for(recognizer(openai, web)), Turn(0, RATE, [SOUND.samples], last_speech_at=1)
-    verdict = await transcriber.words_for_verdict(turn, phrases_for("en", BargeIn()))
+    verdict = await transcriber.words_for_verdict(turn, Phrases(phrasebook("en"), BargeIn()))
     transcriber.anticipate(turn)
     assert await transcriber.transcribe(turn) == verdict
     assert openai.hits == 1

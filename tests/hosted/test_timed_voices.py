@@ -139,7 +139,7 @@ async def test_cartesia_may_fail_after_its_status_line(vendor, web):
 
 @only(Cartesia)
 async def test_cartesias_settings_reach_it(vendor, web):
-    await voice(vendor, web, "de", speed=1.2, extra_body={"generation_config": {"emotion": "calm"}}).connect()
+    await voice(vendor, web, "de-AT", speed=1.2, extra_body={"generation_config": {"emotion": "calm"}}).connect()
     await voice(vendor, web, extra_body={"locale": "en-GB"}).connect()
     first, second = vendor.requests
     assert (first["language"], first["generation_config"]) == ("de", {"speed": 1.2, "emotion": "calm"})
@@ -149,7 +149,7 @@ async def test_cartesias_settings_reach_it(vendor, web):
 @only(ElevenLabs)
 async def test_elevenlabs_settings_reach_it(vendor, web):
     more = {"extra_body": {"voice_settings": {"stability": 0.7}}, "parameters": {"enable_logging": False}}
-    await voice(vendor, web, "de", speed=1.1, **more).connect()
+    await voice(vendor, web, "de-AT", speed=1.1, **more).connect()
     await voice(vendor, web, "de", model="eleven_multilingual_v2").connect()
     first, second = vendor.requests
     assert (first["language_code"], first["voice_settings"]) == ("de", {"speed": 1.1, "stability": 0.7})

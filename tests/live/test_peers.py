@@ -11,7 +11,7 @@ import pytest
 
 from gateway.audio.sound import Audio
 from gateway.audio.wav import read_wav, write_wav
-from gateway.speech.models import DEFAULT_WHISPER, whisper_folder
+from gateway.speech.models import default_whisper, whisper_folder
 from gateway.speech.whisper import Whisper
 from tests.support.servers import events, records
 from tests.support.sounds import RATE, caller_says
@@ -50,4 +50,4 @@ def test_baresip_holds_a_call_with_audio_both_ways(gateway, tmp_path, codec):
     assert "morning" in events(record, "transcript")[0]["text"].lower()
     heard = read_wav(next(tmp_path.glob("*-dec.wav")))
     answer = Audio(heard.samples[RATE:], heard.rate)
-    assert "morning" in Whisper(str(whisper_folder(DEFAULT_WHISPER["en"])))(answer, "en").text.lower()
+    assert "morning" in Whisper(str(whisper_folder(default_whisper("en"))))(answer, "en").text.lower()

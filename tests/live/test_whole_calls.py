@@ -12,7 +12,7 @@ from gateway import __version__
 from gateway.audio.sound import Audio
 from gateway.bench.cut_in import cut_in
 from gateway.call.call import ROUTINE
-from gateway.speech.models import DEFAULT_WHISPER, whisper_folder
+from gateway.speech.models import default_whisper, whisper_folder
 from gateway.speech.whisper import Whisper
 from tests.support.servers import call, events, served, stream_bot, wav
 from tests.support.sounds import RATE, caller_says, tone
@@ -29,7 +29,7 @@ async def test_the_bot_speaks_is_interrupted_and_answers(gateway, bot):
         result = await cut_in(phone, speech, 1.2)
     assert result.began_at < result.bot_stopped_at < result.ended_at < result.bot_answered_at
     answer = Audio(phone.heard.samples[round(result.ended_at * RATE) :], RATE)
-    assert "saturday morning" in Whisper(str(whisper_folder(DEFAULT_WHISPER["en"])))(answer, "en").text.lower()
+    assert "saturday morning" in Whisper(str(whisper_folder(default_whisper("en"))))(answer, "en").text.lower()
 
     record = await gateway.record(phone)
     assert record.items() >= {"version": 1, "gateway_version": __version__, "bot": bot, "outcome": "remote_bye"}.items()

@@ -173,13 +173,23 @@ async def test_a_second_start_adds_models_and_a_bad_one_changes_nothing(tmp_path
 
 @pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
 @pytest.mark.parametrize(
-    ("language", "words"), [("de", ["Um ", "14:30 ", "Uhr."]), ("zh", ["一", "共", "105", "元。"])]
+    ("language", "words"),
+    [
+        ("de", ["Um ", "14:30 ", "Uhr."]),
+        ("zh", ["一", "共", "105", "元。"]),
+        ("fr-CA", ["À ", "14 ", "heures ", "trente ", "demain ", "?"]),
+    ],
 )
 async def test_the_stand_in_voice(language, words):
     audio = Espeak()("".join(words), language, 1, 8000)
     assert [word.text for word in audio.words] == [word.strip() for word in words]
     assert 1 < audio.words[-1].end_s < audio.seconds < 4
     assert dbfs(audio.samples) == pytest.approx(-20, abs=2.5)
+
+
+def test_the_stand_in_voice_names_a_language_that_it_lacks():
+    with pytest.raises(SpeechError, match="espeak-ng cannot speak Zulu"):
+        Espeak()("Sawubona", "zu", 1, 8000)
 
 
 IDLE = """

@@ -8,10 +8,10 @@ import psutil
 import pytest
 
 from gateway.backends.transcriber import transcriber_for
-from gateway.bargein.phrases import phrases_for
+from gateway.bargein.phrases import Phrases
 from gateway.bargein.turns import Turn
 from gateway.config import Config, WhisperAsr
-from gateway.dialog.phrases import PHRASES
+from gateway.config.phrases import phrasebook
 from gateway.server.gateway import Gateway
 from tests.support.servers import ANY_PORT, call, events, records
 from tests.support.sounds import RATE, caller_says
@@ -48,7 +48,7 @@ async def test_a_dropped_turn_is_asked_for_again_and_the_next_is_heard(tmp_path,
             await phone.say(words)
             assert await phone.bot_speaks(30)
     [record] = records(tmp_path)
-    assert PHRASES["en"].not_understood[:5] in next(
+    assert phrasebook("en").say.not_understood[:5] in next(
         line["text"] for line in record["transcript"] if line["speaker"] == "bot"
     )
     assert [bool(event["text"]) for event in events(record, "transcript")] == [False, True]
@@ -63,7 +63,9 @@ async def test_a_verdict_overtakes_turns_and_a_lull_does_not_queue(tmp_path, mon
         await asyncio.sleep(0)
         transcriber, turn = transcriber_for(recognizer), Turn(0, RATE, [words.samples])
         transcriber.anticipate(turn)  # had it queued, the verdict would share its place
-        verdict = await transcriber.words_for_verdict(turn, phrases_for("en", gateway.config.bots["bot"].barge_in))
+        verdict = await transcriber.words_for_verdict(
+            turn, Phrases(phrasebook("en"), gateway.config.bots["bot"].barge_in)
+        )
         assert verdict.text
         assert sum(job.done() for job in backlog) < 5
         for job in backlog:

@@ -1,6 +1,6 @@
 """A synthesiser that needs no model: the question of an attended transfer is one tone, and any other text another."""
 
-from gateway.dialog.phrases import PHRASES
+from gateway.config.phrases import phrasebook
 from gateway.speech import SpeechError
 from tests.support.sounds import tone
 
@@ -18,4 +18,4 @@ class ToneVoice:
     async def synthesize(self, text, rate):
         if self._fails_on and self._fails_on in text:
             raise SpeechError("the voice is down")
-        return tone(OFFER_HZ if text == PHRASES["en"].offer_call else BRIEFING_HZ, 0.4).at_rate(rate)
+        return tone(OFFER_HZ if text == phrasebook("en").say.offer_call else BRIEFING_HZ, 0.4).at_rate(rate)

@@ -11,7 +11,6 @@ from gateway.backends.dialog_ending import DialogEnding
 from gateway.backends.pipeline.speech_input import SpeechInput
 from gateway.backends.pipeline.speech_output import SpeechOutput, close
 from gateway.bargein.expectation import Expect
-from gateway.config.schema import Language
 from gateway.dialog.base import Handoff, Said, Utterance
 
 
@@ -20,7 +19,7 @@ class LiveCall:
     """Implements `DialogCall`."""
 
     _info: CallInfo
-    language: Language
+    language: str
     greeting: Said | None
     actions: Actions
     fields: dict[str, Any]

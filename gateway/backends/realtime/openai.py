@@ -22,6 +22,7 @@ from gateway.backends.realtime.session import (
     text_of,
 )
 from gateway.bargein.turns import Turn
+from gateway.config.language import primary
 from gateway.config.realtime import OpenAiRealtime
 from gateway.dialog.llm.stream import ToolCall
 from gateway.link import LinkError, WebClient, base64_pieces
@@ -139,8 +140,8 @@ class OpenAiSession(Session):
             return None
         hints = openai_hints(model, self._config.vocabulary)
         if model.startswith(("gpt-transcribe", "gpt-live-transcribe")):
-            return {"model": model, "languages": [self._config.language], **hints}
-        return {"model": model, "language": self._config.language, **hints}
+            return {"model": model, "languages": [primary(self._config.language)], **hints}
+        return {"model": model, "language": primary(self._config.language), **hints}
 
     async def _dispatch(self, message: Message) -> None:
         match message["type"]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import accumulate, product
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.dictation.numerals import attempts, with_numerals
 from gateway.dialog.dictation.result import Dictated
 from gateway.dialog.understand.days import MONTHS

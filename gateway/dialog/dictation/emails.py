@@ -1,8 +1,9 @@
 """E-mail addresses: "john dot smith at gmail dot com", "J-O-H-N underscore 85 at web punkt de"."""
 
 import re
+from collections.abc import Mapping
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.dictation.letters import spelled_out, tokens
 from gateway.dialog.dictation.numerals import attempts, with_numerals
 from gateway.dialog.dictation.result import Dictated
@@ -15,11 +16,7 @@ _SIGNS = {
     "-": r"dash|hyphen|minus|bindestrich|strich|横杠|减号",
     "+": r"plus|加号",
 }
-_SPOKEN = {
-    "en": {"@": "at", ".": "dot", "_": "underscore", "-": "dash", "+": "plus", "'": "apostrophe", "%": "percent"},
-    "de": {"@": "at", ".": "Punkt", "_": "Unterstrich", "-": "Minus", "+": "Plus", "'": "Apostroph", "%": "Prozent"},
-    "zh": {"@": "艾特", ".": "点", "_": "下划线", "-": "横杠", "+": "加号", "'": "撇号", "%": "百分号"},
-}
+_SIGN_NAMES = {"@": "at", ".": "dot", "_": "underscore", "-": "dash", "+": "plus", "'": "apostrophe", "%": "percent"}
 _LEAD_IN = re.compile(
     r"""^.*\b(?:(?:e-?mail|mail|address|adresse)(?:'s|\ is|\ ist|\ lautet|\ would\ be|\ wäre)|
     (?:me|it)\ (?:at|on|to)|it's|it\ is|that's|that\ is|should\ be|
@@ -73,18 +70,20 @@ def is_valid(value: str) -> bool:
     return len(value) <= 254 and _ADDRESS.fullmatch(value) is not None
 
 
-def read_back(value: str, language: Language) -> str:
+def read_back(value: str, words: Mapping[str, str]) -> str:
+    """`words` are those of the bot's phrasebook."""
+    signs = {sign: words[name] for sign, name in _SIGN_NAMES.items()}
     local, _, domain = value.partition("@")
-    parts = [_said(part, language) for part in re.findall(r"[^\W\d_]+|\d+|.", local)]
+    parts = [_said(part, signs) for part in re.findall(r"[^\W\d_]+|\d+|.", local)]
     parts += (
-        part if part in _WELL_KNOWN.split() else _said(part, language)
+        part if part in _WELL_KNOWN.split() else _said(part, signs)
         for part in re.findall(r"[^\W\d_]+|\d+|.", f"@{domain}")
     )
-    return re.sub(rf" (?=(?:{'|'.join(_SPOKEN[language].values())}) )", ", ", " ".join(parts))
+    return re.sub(rf" (?=(?:{'|'.join(map(re.escape, signs.values()))}) )", ", ", " ".join(parts))
 
 
-def _said(part: str, language: Language) -> str:
-    return " ".join(part) if part.isdecimal() else _SPOKEN[language].get(part) or spelled_out(part)
+def _said(part: str, signs: Mapping[str, str]) -> str:
+    return " ".join(part) if part.isdecimal() else signs.get(part) or spelled_out(part)
 
 
 def _address(text: str, language: Language) -> tuple[str, bool]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 
 
 def _by_initial(words: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from typing import Literal
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.dictation.letters import Token, spelled_out, tokens
 from gateway.dialog.dictation.numerals import attempts
 from gateway.dialog.dictation.result import Dictated

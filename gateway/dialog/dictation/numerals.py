@@ -2,7 +2,7 @@
 
 import re
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.spelling import normalise
 
 _RESPELL = {

@@ -5,7 +5,7 @@ import re
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberFormat, PhoneNumberType
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.dictation.numerals import attempts, with_numerals
 from gateway.dialog.dictation.result import Dictated
 

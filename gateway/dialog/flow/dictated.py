@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from gateway.config.flow import DICTATED, FlowField
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.dictation import Dictated, dates, emails, names, phones
 from gateway.dialog.flow.agenda import Run, Values
 from gateway.dialog.flow.answers import Answer, problem_with

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from itertools import count
 
 from gateway.config.flow import FlowDialog
-from gateway.config.schema import Bot, Language
+from gateway.config.language import with_rules
+from gateway.config.schema import Bot
 from gateway.dialog.base import DialogCall, Utterance
 from gateway.dialog.flow.agenda import Agenda, Prompt
 from gateway.dialog.flow.checkpoint import Checkpoint
@@ -15,11 +16,13 @@ from gateway.dialog.flow.executor import Executor
 from gateway.dialog.flow.expectation import expectation_of
 from gateway.dialog.flow.handover import HandOvers
 from gateway.dialog.flow.hours import OpeningHours
+from gateway.dialog.flow.listed import ListInterpreter
 from gateway.dialog.flow.model import ModelInterpreter
 from gateway.dialog.flow.planner import Planner
 from gateway.dialog.flow.prompter import Prompter
 from gateway.dialog.flow.records import Records
-from gateway.dialog.flow.rules import RuleInterpreter, terms_of
+from gateway.dialog.flow.rules import RuleInterpreter, rules_language, terms_of
+from gateway.dialog.flow.spoken import Spoken
 from gateway.dialog.flow.variables import Variables
 from gateway.dialog.flow.waiting import CutIn, ServiceWaiter
 from gateway.dialog.llm import Endpoint
@@ -42,9 +45,10 @@ class Flow:
         self._now: Callable[[], datetime] = (lambda: bot.local_time(now())) if now else bot.now
 
     @staticmethod
-    def warm(settings: FlowDialog, language: Language) -> None:
+    def warm(settings: FlowDialog, bot: Bot) -> None:
         """Blocks while it loads what the first utterance would otherwise wait for."""
-        terms = list(terms_of(settings, Prompt("")))
+        terms, language = list(terms_of(settings, Prompt(""))), rules_language(bot)
+        Spoken(bot.phrasebook, date.today(), {}).weekday(date.today())
         for numeric in (False, True):
             understand("1 十", language, date.today(), terms, numeric=numeric)
         find_request("", language, settings.person_phrases, (words for words, _ in terms))
@@ -76,8 +80,10 @@ class _FlowCall:
         self._prompter: Prompter = Prompter(settings, bot, call, variables)
         records = Records(call.actions, bot.actions, agenda, variables, self._waiter, settings.attempts)
         self._planner = Planner(settings, agenda, variables, records)
-        dictated = DictatedFields(bot.language, bot.home_country, call.caller, today)
-        self._rules = RuleInterpreter(settings, bot, agenda, today, dictated)
+        dictated = DictatedFields(rules_language(bot), bot.home_country, call.caller, today)
+        self._rules = (RuleInterpreter if with_rules(bot.language) else ListInterpreter)(
+            settings, bot, agenda, today, dictated
+        )
         self._model = model and ModelInterpreter(settings, agenda, self._rules, model, call)
         self._hand_overs = HandOvers(bot.transfer, agenda, records, hours)
         self._executor = Executor(agenda, variables, records, self._hand_overs)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from gateway.config.language import primary
 from gateway.config.schema import Bot
 from gateway.dialog.flow.agenda import Values
 from gateway.dialog.flow.spoken import as_day
@@ -29,7 +30,7 @@ class OpeningHours:
         return {
             "open": is_open,
             "closed": not is_open,
-            "holiday": hours.holiday(now.date(), self.bot.language),
+            "holiday": hours.holiday(now.date(), primary(self.bot.language)),
             "opens": opens and {"day": opens.date().isoformat(), "time": f"{opens:%H:%M}"},
             "closes": closes and f"{closes:%H:%M}",
             "closed_days": [value for value in values.values() if (day := as_day(value)) and not hours.on(day)],

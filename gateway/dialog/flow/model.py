@@ -11,6 +11,7 @@ from typing import Any
 from jsonschema import Draft202012Validator
 
 from gateway.config.flow import FlowDialog, FlowField, Task
+from gateway.config.language import name_of, with_rules
 from gateway.dialog.base import DialogCall
 from gateway.dialog.flow.agenda import CONSENT, Agenda, Prompt, Run
 from gateway.dialog.flow.commands import (
@@ -60,6 +61,9 @@ Commands:
 
 Tasks:
 {tasks}"""
+_IN_ENGLISH = """
+The caller speaks {language}. Put days, dates, times, yes and no into English, as in "next Tuesday", "2 July 1962" or
+"after 3 PM". Write numbers in digits, and e-mail addresses as they are typed. Leave names and free text as they are."""
 
 
 class ModelInterpreter:
@@ -70,7 +74,7 @@ class ModelInterpreter:
         self._agenda, self._rules, self._endpoint, self._call = agenda, rules, endpoint, call
         self._timeout_s, self._schema = settings.understand.timeout_s, _schema(settings)
         self._instructions = _INSTRUCTIONS.format(  # the same in every turn, so that a server can cache them
-            prompt=settings.understand.prompt,
+            prompt=settings.understand.prompt + _on_language(call.language),
             commands="\n".join(f"- {name}: {meaning}" for name, (_, meaning) in _SIMPLE.items()),
             tasks="\n".join(_describe(name, settings.tasks[name]) for name in settings.menu),
         )
@@ -141,6 +145,10 @@ class ModelInterpreter:
         """The one that has made a record, so that no second is made by mistake; or else a new one."""
         run = self._agenda.latest(name)
         return run if run and run.agreed is not None and not run.found else self._agenda.new(name)
+
+
+def _on_language(language: str) -> str:
+    return "" if with_rules(language) else _IN_ENGLISH.format(language=name_of(language))
 
 
 def _describe(name: str, task: Task) -> str:

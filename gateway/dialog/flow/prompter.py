@@ -11,14 +11,13 @@ from gateway.dialog.flow.answers import options
 from gateway.dialog.flow.spoken import Spoken
 from gateway.dialog.flow.template import Speech, render
 from gateway.dialog.flow.variables import Variables
-from gateway.dialog.flow.wording import built_in
 
 _READ_BACKS = ("confirm", "confirm_change", "offer")
 
 
 class Prompter:
     def __init__(self, settings: FlowDialog, bot: Bot, call: DialogCall, variables: Variables) -> None:
-        self._settings, self._language, self._call, self._variables = settings, bot.language, call, variables
+        self._settings, self._book, self._call, self._variables = settings, bot.phrasebook, call, variables
         self._country = bot.home_country
         self._fields = {name: field for task in settings.tasks.values() for name, field in task.fields.items()}
 
@@ -36,7 +35,7 @@ class Prompter:
         fields = run.task.fields if run else {}
         values = run.values if run and prompt.values is None else prompt.values or {}
         spoken = Spoken(
-            self._language, self._variables.today(), self._fields | fields, self._country, phrase in _READ_BACKS
+            self._book, self._variables.today(), self._fields | fields, self._country, phrase in _READ_BACKS
         )
         read_back = {
             name: values[name] for name, field in fields.items() if values.get(name) is not None and field.read_back
@@ -64,7 +63,8 @@ class Prompter:
         lines = list(prompt.lines or ())
         for wording in (prompt.run.task.say if prompt.run else {}, self._settings.say):
             lines += (line for phrase, own in wording.items() if phrase == prompt.phrase for line in own)
-        return [*lines, *built_in(prompt.phrase, self._language)]
+        built_in = self._book.flow.get(prompt.phrase)
+        return [*lines, Line(text=built_in)] if built_in else lines
 
     def _extras(self, prompt: Prompt, spoken: Spoken) -> Values:
         run, extras = prompt.run, dict(prompt.extras or {})

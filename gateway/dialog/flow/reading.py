@@ -8,7 +8,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from gateway.config.flow import FlowField
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.flow.agenda import Run
 from gateway.dialog.flow.answers import Answer, options, problem_with
 from gateway.dialog.flow.commands import Offer, Prefer, Shift

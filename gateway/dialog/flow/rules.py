@@ -10,6 +10,7 @@ from datetime import date
 
 from gateway.bargein.completion import is_unfinished
 from gateway.config.flow import DICTATED, FlowDialog
+from gateway.config.language import Language, with_rules
 from gateway.config.schema import Bot
 from gateway.dialog.base import Utterance
 from gateway.dialog.flow import keys
@@ -47,7 +48,8 @@ class RuleInterpreter:
     def __init__(
         self, settings: FlowDialog, bot: Bot, agenda: Agenda, today: Callable[[], date], dictated: DictatedFields
     ) -> None:
-        self._settings, self._language, self._agenda, self._today = settings, bot.language, agenda, today
+        self._settings, self._language, self._agenda, self._today = settings, rules_language(bot), agenda, today
+        self._spoken = bot.language
         self._topics, self._dictated = Topics(settings, bot.actions, agenda), dictated
 
     def interpret(self, words: Utterance, question: Prompt) -> Interpretation:
@@ -82,7 +84,7 @@ class RuleInterpreter:
         """Not a guess; nor, after a finished sentence, an aside, a correction or a wish for a person."""
         if not words.continues or words.confidence < self._settings.min_confidence:
             return False
-        if is_unfinished(words.earlier, self._language):
+        if is_unfinished(words.earlier, self._spoken):
             return True
         clauses = self._understand(words.text, question)
         acts, has_values = {clause.act for clause in clauses}, any(clause.mentions for clause in clauses)
@@ -214,6 +216,11 @@ class RuleInterpreter:
         for clause in clauses:  # `_urgent` has had its say, and found them denied
             clause.triggers = [each for each in clause.triggers if not self._settings.tasks[each.task].urgent]
         return clauses
+
+
+def rules_language(bot: Bot) -> Language:
+    """Where there are no rules for the bot's own, a language model puts the caller's values into English."""
+    return with_rules(bot.language) or "en"
 
 
 def terms_of(settings: FlowDialog, question: Prompt) -> Iterator[tuple[str, Term]]:

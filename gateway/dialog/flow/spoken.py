@@ -4,13 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time
+from functools import cache
 from typing import Any
 
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date, format_skeleton, format_time
+from babel.numbers import get_decimal_symbol
+
 from gateway.config.flow import DICTATED, PARTS_OF_DAY, FlowField
-from gateway.config.schema import Language
+from gateway.config.language import Language, primary, with_rules
+from gateway.config.phrases import Phrasebook
 from gateway.dialog.dictation import emails, names, phones
-from gateway.dialog.flow.wording import word
 from gateway.dialog.understand.days import MONTHS, WEEKDAYS
 from gateway.dialog.understand.times import part_of
 
@@ -25,13 +30,30 @@ def as_day(value: object) -> date | None:
     return None
 
 
+@cache
+def _locale_of(language: str) -> Locale:
+    for tag in (language, primary(language)):
+        with suppress(ValueError, UnknownLocaleError):
+            return Locale.parse(tag, sep="-")
+    return Locale("en")
+
+
 @dataclass
 class Spoken:
-    language: Language
+    book: Phrasebook
     today: date
     fields: Mapping[str, FlowField]  # a service's value is said like the field of the same name
     country: str | None = None
     spells_names: bool = False  # in a read-back
+
+    @property
+    def language(self) -> Language | None:
+        """None where the forms of numbers, days and times are those of the Unicode CLDR."""
+        return with_rules(self.book.language)
+
+    @property
+    def _locale(self) -> Locale:
+        return _locale_of(self.book.language)
 
     def value(self, value: Any, name: str = "") -> str:
         field = self.fields.get(name)
@@ -40,9 +62,12 @@ class Spoken:
         if isinstance(value, dict):
             return self.values(value)
         if isinstance(value, bool):
-            return word("yes" if value else "no", self.language)
+            return self.book.words["yes" if value else "no"]
         if isinstance(value, int | float) and not (field and field.type == "digits"):
-            return f"{value:.15g}".replace(".", "," if self.language == "de" else ".")
+            return f"{value:.15g}".replace(
+                ".",
+                "." if self.language in ("en", "zh") else "," if self.language else get_decimal_symbol(self._locale),
+            )
         text = "" if value is None else str(value)[:LONGEST_VALUE]
         if field and field.options.get(text):
             return field.options[text][0]
@@ -54,7 +79,7 @@ class Spoken:
             return self._day(day)
         if re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d(:00)?", text):
             return self._time(time.fromisoformat(text))
-        return word(text, self.language) if text in PARTS_OF_DAY else text
+        return self.book.words[text] if text in PARTS_OF_DAY else text
 
     def values(self, values: Mapping[str, Any]) -> str:
         """A day and the part of it are one expression."""
@@ -62,19 +87,25 @@ class Spoken:
         days = [(name, day) for name, value in values.items() if (day := as_day(value))]
         parts = [name for name, value in values.items() if value in PARTS_OF_DAY]
         if len(days) == len(parts) == 1:
-            said[days[0][0]] = self._day(days[0][1], word("space", self.language) + said.pop(parts[0]))
-        return word("comma", self.language).join(said.values())
+            said[days[0][0]] = self._day(days[0][1], self.book.words["space"] + said.pop(parts[0]))
+        return self.book.words["comma"].join(said.values())
 
     def join(self, items: Sequence[str], conjunction: str) -> str:
-        first = word("comma", self.language).join(items[:-1])
-        return word(conjunction, self.language).join(filter(None, [first, *items[-1:]]))
+        first = self.book.words["comma"].join(items[:-1])
+        return self.book.words[conjunction].join(filter(None, [first, *items[-1:]]))
 
     def weekday(self, day: date) -> str:
-        return WEEKDAYS[self.language][day.weekday()]
+        return WEEKDAYS[self.language][day.weekday()] if self.language else format_date(day, "EEEE", self._locale)
 
     def calendar(self, day: date, *, with_year: bool = False) -> str:
         with_year |= not 0 <= (day - self.today).days < 270 and day.year != self.today.year
         year = day.year if with_year else ""
+        if not self.language:
+            return (
+                format_date(day, "long", self._locale)
+                if year
+                else format_skeleton("MMMMd", datetime.combine(day, time()), locale=self._locale)
+            )
         if self.language == "zh":
             return f"{year}{'年' if year else ''}{day.month}月{day.day}日"
         month = MONTHS[self.language][day.month - 1]
@@ -89,7 +120,7 @@ class Spoken:
         if field.type == "name":
             return names.read_back(text) if self.spells_names else text
         if field.type == "email":
-            return emails.read_back(text, self.language)
+            return emails.read_back(text, self.book.words)
         return self.calendar(day, with_year=True) if (day := as_day(text)) else text
 
     def _day(self, day: date, part: str = "") -> str:
@@ -103,10 +134,12 @@ class Spoken:
 
     def _time(self, moment: time) -> str:
         hour = moment.hour % 12 or 12
+        if not self.language:
+            return format_time(moment, "short", locale=self._locale)
         if self.language == "de":
             return f"{moment.hour}:{moment:%M} Uhr"
         if self.language == "zh":
-            return f"{word(part_of(moment), 'zh')}{hour if moment.hour else 0}:{moment:%M}"
+            return f"{self.book.words[part_of(moment)]}{hour if moment.hour else 0}:{moment:%M}"
         return f"{hour}{f':{moment:%M}' if moment.minute else ''} {'AM' if moment.hour < 12 else 'PM'}"
 
     def _labelled(self, value: Any, name: str) -> str:

@@ -25,7 +25,6 @@ from gateway.dialog.llm.tools import (
     change,
     look_up,
 )
-from gateway.dialog.phrases import PHRASES
 
 STILL_WAITING = 4  # times `slow_s`, between one "one moment" and the next
 
@@ -39,7 +38,7 @@ class Llm:
         self._settings, self._bot, self._tools, self._endpoint = settings, bot, tools, endpoint
         self._now = now or bot.now
         self._began = self._now()
-        self._phrases = PHRASES[bot.language]
+        self._phrases = bot.phrasebook.say
         self._history = History(settings.max_history_chars)
         self._words: Utterance | None = None  # spoken while an action ran
         self._untold: set[str] = set()  # actions whose outcome the caller has yet to be told

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from gateway.actions.interface import Action, Status
 from gateway.config import Bot
 from gateway.config.hours import Hours
+from gateway.config.language import name_of
 
 LONGEST_RESULT = 4000
 LONGEST_PARAMETER = 1000
@@ -15,7 +16,7 @@ CLOCK_STEP = timedelta(minutes=5)  # how often a model is told the time
 INTERRUPTED = "The caller interrupted your last reply."
 OPEN = (Status.NOT_SENT, Status.IN_FLIGHT)
 
-_LANGUAGES = {"en": "English", "de": "German", "zh": "Mandarin Chinese"}
+
 _RULES = """\
 You are on a phone call, and all that you write is spoken aloud.
 Speak {language}, in short plain sentences, without lists or markup.
@@ -53,7 +54,7 @@ def setting(prompt: str, rules: str, bot: Bot, call: Parties, now: datetime | No
     parameters = {name: value[:LONGEST_PARAMETER] for name, value in call.parameters.items()}
     return [
         prompt.strip(),
-        f"{rules.format(language=_LANGUAGES[bot.language])}\n{_ON_TOOLS}",
+        f"{rules.format(language=name_of(bot.language))}\n{_ON_TOOLS}",
         f"The calling number is {json.dumps(call.caller[:64])}."
         + (f" The dialled number is {json.dumps(call.dialled[:64])}." if call.dialled else ""),
         placed(call.answered_by) if call.answered_by else "",

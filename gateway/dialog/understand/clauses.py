@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise, takewhile
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand import numbers
 from gateway.dialog.understand.scanner import scan
 from gateway.dialog.understand.tokens import JUDGEMENTS, VERBS, Act, Marker, Mention, Term, Token, Trigger

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.numbers import NUMERAL_ZH, integer
 from gateway.dialog.understand.tokens import Act, Marker, Mention, Rule, Token
 

@@ -4,7 +4,7 @@ import re
 
 from cn2an import cn2an  # type: ignore[import-untyped]
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.tokens import Marker, Mention, Rule, Token
 
 # In 周五十点 the five belongs to the weekday.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.scanner import LONGEST_TEXT
 from gateway.dialog.understand.spelling import normalise
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date, time
 from typing import Literal
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.numbers import NUMERAL_ZH, integer
 from gateway.dialog.understand.tokens import Marker, Mention, Rule, Token
 

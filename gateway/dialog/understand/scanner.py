@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand import days, english, german, mandarin, numbers, relative, terms, times
 from gateway.dialog.understand.spelling import normalise
 from gateway.dialog.understand.tokens import Act, Marker, Mention, Rule, Term, Token, Trigger

@@ -7,7 +7,7 @@ from functools import cache
 from opencc import OpenCC
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 
 _DIGIT = r"(?:\d+|zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 # Mostly number words that are no numbers.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from gateway.config.schema import Language
+from gateway.config.language import Language
 from gateway.dialog.understand.spelling import normalise
 
 _ARTICLE = {"en": "my|our|his|her", "de": "(?:mein|unser|sein|ihr)(?:e[mnrs]?)?|de[mnr]|die|das"}

@@ -6,8 +6,9 @@ from http import HTTPStatus
 from pydantic import Base64Bytes
 
 from gateway.audio import Word
-from gateway.config import Language
+from gateway.config.engine_languages import CARTESIA
 from gateway.config.hosted import CartesiaTts
+from gateway.config.language import code_among, primary
 from gateway.link import LinkError, WebClient
 from gateway.speech.hosted.decoding import Decoder, Undecodable, lines, parsed, rate_to_ask_for
 from gateway.speech.hosted.service import Message, Service, without_nulls
@@ -33,13 +34,14 @@ class _Event(Message):
 class CartesiaSynthesizer(HostedSynthesizer):
     gives_times = True
 
-    def __init__(self, settings: CartesiaTts, language: Language, web: WebClient) -> None:
+    def __init__(self, settings: CartesiaTts, language: str, web: WebClient) -> None:
         super().__init__(settings, Service(settings, web, "synthesiser", "/tts/sse", root=""))
         extra = dict(settings.extra_body or {})
+        code = code_among(language, CARTESIA) or primary(language)
         fields = {
             "model_id": settings.model,
             "voice": {"id": settings.voice},
-            "language": None if "locale" in extra else language,  # a request may not have both
+            "language": None if "locale" in extra else code,  # a request may not have both
             "generation_config": {"speed": settings.speed, **(extra.pop("generation_config", None) or {})},
             "add_timestamps": True,
             "use_normalized_timestamps": False,

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import Field
 
 from gateway.audio import Word
-from gateway.config import Language
+from gateway.config.engine_languages import DEEPGRAM_VARIANTS
 from gateway.config.hosted import DeepgramAsr
+from gateway.config.language import code_among, primary
 from gateway.link import WebClient
 from gateway.speech.hints import KEYTERM_BYTES, MOST_KEYTERMS, fitting
 from gateway.speech.hosted.service import Message, Service
@@ -17,7 +18,6 @@ from gateway.speech.hosted.span import ROUNDING_S, Span
 from gateway.speech.hosted.stream import OPENING_S, Connection, RecognitionStream, StreamingRecognizer
 from gateway.speech.interface import SpeechError, Transcript
 
-LANGUAGES: dict[Language, str] = {"en": "en", "de": "de", "zh": "zh-CN"}
 KEEP_ALIVE_S = 4  # ten idle seconds close the socket
 REMIND_S = 0.4  # a Finalize with little audio before it may get no answer
 REMINDERS = 2  # after these, an utterance that the server has ended is taken as it is
@@ -25,12 +25,10 @@ TRAILING_S = 0.5  # of what we took for speech, after the end of an utterance
 
 
 class Deepgram(StreamingRecognizer):
-    def __init__(
-        self, settings: DeepgramAsr, language: Language, web: WebClient, vocabulary: tuple[str, ...] = ()
-    ) -> None:
+    def __init__(self, settings: DeepgramAsr, language: str, web: WebClient, vocabulary: tuple[str, ...] = ()) -> None:
         query = {
             "model": settings.model,
-            "language": settings.language or LANGUAGES[language],
+            "language": settings.language or _code(language),
             "channels": 1,
             "endpointing": settings.endpointing_ms,
             "interim_results": True,
@@ -42,6 +40,13 @@ class Deepgram(StreamingRecognizer):
 
     def stream(self) -> RecognitionStream:
         return _Stream(self)
+
+
+def _code(language: str) -> str:
+    """Deepgram refuses a region for which it has no model."""
+    return code_among(language, DEEPGRAM_VARIANTS) or {"zh": "zh-CN", "yue": "zh-HK"}.get(
+        primary(language), primary(language)
+    )
 
 
 def _hints(model: str, vocabulary: tuple[str, ...]) -> dict[str, list[str]]:

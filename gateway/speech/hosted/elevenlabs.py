@@ -5,8 +5,9 @@ from collections.abc import AsyncGenerator
 from pydantic import Base64Bytes
 
 from gateway.audio import Word
-from gateway.config import Language
+from gateway.config.engine_languages import ELEVENLABS_V2_5
 from gateway.config.hosted import ElevenLabsTts
+from gateway.config.language import code_among, primary
 from gateway.link import WebClient
 from gateway.speech.hosted.decoding import Decoder, lines, parsed, rate_to_ask_for
 from gateway.speech.hosted.service import Message, Service, flattened, without_nulls
@@ -29,15 +30,16 @@ class _Chunk(Message):
 class ElevenLabsSynthesizer(HostedSynthesizer):
     gives_times = True
 
-    def __init__(self, settings: ElevenLabsTts, language: Language, web: WebClient) -> None:
+    def __init__(self, settings: ElevenLabsTts, language: str, web: WebClient) -> None:
         path = f"/text-to-speech/{settings.voice}/stream/with-timestamps"
         super().__init__(settings, Service(settings, web, "synthesiser", path))
         extra = dict(settings.extra_body or {})
         # Any `voice_settings` override those that are stored with the voice.
         voice = ({} if settings.speed == 1 else {"speed": settings.speed}) | (extra.pop("voice_settings", None) or {})
+        code = code_among(language, ELEVENLABS_V2_5) or primary(language)
         fields = {
             "model_id": settings.model,
-            "language_code": language if settings.takes_language else None,
+            "language_code": code if settings.takes_language else None,
             "voice_settings": voice or None,
         }
         self._fields, self._query = without_nulls(fields | extra), list(flattened(settings.parameters or {}))

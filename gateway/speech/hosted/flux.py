@@ -8,8 +8,8 @@ import asyncio
 from typing import Any
 
 from gateway.audio import Word, silence
-from gateway.config import Language
 from gateway.config.hosted import DeepgramAsr
+from gateway.config.language import primary
 from gateway.link import WebClient
 from gateway.speech.hints import KEYTERM_BYTES, MOST_KEYTERMS, fitting
 from gateway.speech.hosted.service import Message, Service
@@ -25,10 +25,12 @@ KEEP_ALIVE_S = 4
 
 
 class Flux(StreamingRecognizer):
-    def __init__(
-        self, settings: DeepgramAsr, language: Language, web: WebClient, vocabulary: tuple[str, ...] = ()
-    ) -> None:
-        hint = None if settings.model.endswith("-en") or settings.language == "multi" else settings.language or language
+    def __init__(self, settings: DeepgramAsr, language: str, web: WebClient, vocabulary: tuple[str, ...] = ()) -> None:
+        hint = (
+            None
+            if settings.model.endswith("-en") or settings.language == "multi"
+            else settings.language or primary(language)
+        )
         query = {
             **settings.model_dump(include={"model", "eot_threshold", "eager_eot_threshold"}),
             "language_hint": hint,

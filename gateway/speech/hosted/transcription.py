@@ -11,8 +11,9 @@ import aiohttp
 from pydantic import BaseModel, ValidationError
 
 from gateway.audio import TELEPHONE_RATE, Audio, silence, to_pcm16
-from gateway.config import Language
+from gateway.config.engine_languages import WHISPER
 from gateway.config.hosted import OpenAiAsr
+from gateway.config.language import code_among, primary
 from gateway.link import LinkError, WebClient, has_too_many_values, read_piece, retried
 from gateway.speech.hints import openai_hints
 from gateway.speech.hosted.service import Service, flattened
@@ -53,13 +54,15 @@ class _Answer(BaseModel):
 
 
 class OpenAiRecognizer:
-    def __init__(
-        self, settings: OpenAiAsr, language: Language, web: WebClient, vocabulary: tuple[str, ...] = ()
-    ) -> None:
+    def __init__(self, settings: OpenAiAsr, language: str, web: WebClient, vocabulary: tuple[str, ...] = ()) -> None:
         self.settings = settings
         self._service = Service(settings, web, "recogniser", "/audio/transcriptions")
         hints = openai_hints(settings.model, vocabulary, settings.prompt)
-        fields = {"model": settings.model, **hints, **_dialect(settings.model, language)}
+        fields = {
+            "model": settings.model,
+            **hints,
+            **_dialect(settings.model, code_among(language, WHISPER) or primary(language)),
+        }
         self._fields = list(flattened(fields | (settings.extra_body or {}), "[]"))
 
     async def connect(self) -> None:
@@ -87,7 +90,7 @@ class OpenAiRecognizer:
                 raise LinkError(f"{name} sent something other than a transcription in JSON") from None
 
 
-def _dialect(model: str, language: Language) -> dict[str, Any]:
+def _dialect(model: str, language: str) -> dict[str, Any]:
     """Each family takes the language and gives its confidence in its own way, and refuses the others'."""
     if "whisper" in model.lower():
         return {"language": language, "response_format": "verbose_json"}
