@@ -21,7 +21,7 @@ from gateway.sip.hop import Hop, default_port
 from gateway.sip.options import Listener, Options
 from gateway.sip.sockets import WILDCARDS, bind, family, local_host_towards, own_address, tls_context
 from gateway.sip.trace import Traced, mask
-from gateway.throttle import Budget, DatagramQueue, ThrottledConnection, TimeShare
+from gateway.throttle import Budget, DatagramQueue, PacedHandshakes, ThrottledConnection, TimeShare
 
 log = structlog.get_logger()
 
@@ -40,6 +40,7 @@ class TransportUser(Protocol):
 
 class TransportLayer:
     _user: TransportUser
+    _strangers_tls: PacedHandshakes  # if there is a TLS listener
 
     def __init__(self, options: Options) -> None:
         self.listeners: list[Listener] = []  # as bound
@@ -71,6 +72,7 @@ class TransportLayer:
             self._client_context = await asyncio.to_thread(tls_context, options.tls, server=False)
         if any(listener.transport == "tls" for listener in listeners):
             context = await asyncio.to_thread(tls_context, options.tls, server=True)
+            self._strangers_tls = PacedHandshakes(await asyncio.to_thread(tls_context, options.tls, server=True))
         for wanted in listeners:
             sock = await bind(wanted, options.resolver)
             self.listeners.append(listener := replace(wanted, address=Address(*sock.getsockname()[:2])))
@@ -265,6 +267,12 @@ class TransportLayer:
     async def _serve(self, sock: socket.socket, hop: Hop, context: ssl.SSLContext | None, admitted: bool) -> None:
         connection = Connection(self, hop, self._limits)
         try:
+            if context and not admitted:
+                try:
+                    context = await self._strangers_tls.turn()
+                except asyncio.CancelledError:
+                    sock.close()
+                    raise
             await asyncio.get_running_loop().connect_accepted_socket(
                 lambda: ThrottledConnection(connection, self._share, PIECE_BYTES, Budget() if admitted else None),
                 sock,

@@ -3,5 +3,6 @@
 from gateway.throttle.budget import Budget, Pacer, TimeShare
 from gateway.throttle.connection import ThrottledConnection
 from gateway.throttle.datagrams import DatagramQueue
+from gateway.throttle.handshakes import PacedHandshakes
 
-__all__ = ["Budget", "DatagramQueue", "Pacer", "ThrottledConnection", "TimeShare"]
+__all__ = ["Budget", "DatagramQueue", "PacedHandshakes", "Pacer", "ThrottledConnection", "TimeShare"]

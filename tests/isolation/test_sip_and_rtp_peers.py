@@ -2,19 +2,24 @@
 
 import asyncio
 import re
-from contextlib import closing
+import ssl
+from contextlib import closing, suppress
 from functools import partial
 
+import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.config import Config
 from gateway.config.numbers import closest, index_claims
+from gateway.sip import Credentials, Listener, Options, Tls, UserAgent
 from gateway.throttle import DatagramQueue, TimeShare
 from gateway.throttle.datagrams import MOST_WAITING
 from tests.isolation.turns import steps_of
 from tests.media.rtp_rig import Rig
 from tests.server.pbx import eventually, node
+from tests.sip.rig import LOOPBACK
 
 
 async def test_a_flood_of_datagrams_is_worked_off_in_order_and_its_excess_dropped():
@@ -45,6 +50,40 @@ async def test_the_trunk_does_not_wait_behind_a_strangers_flood(tmp_path, pbx, m
                 stranger.sendto(b"OPTIONS sip:bot SIP/2.0\r\n\r\n")
                 await asyncio.sleep(0)
         assert (await pbx.calls(ours)).status == 200
+
+
+@pytest.fixture
+async def tls_port(tmp_path):
+    """For those who must authenticate."""
+    trustme.CA().issue_cert("pbx.test").private_key_and_cert_chain_pem.write_to_path(pem := tmp_path / "own.pem")
+    options = Options(tls=Tls(pem), inbound_credentials=[Credentials("desk", "sesame")])
+    agent = await UserAgent.open([Listener(LOOPBACK, "tls")], admits=lambda _: False, options=options)
+    yield agent.listeners[0].address
+    await agent.close()
+
+
+async def say_hello(streams):
+    """Returns for each connection whether the server goes on with the handshake."""
+    with suppress(ssl.SSLWantReadError):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), hello := ssl.MemoryBIO()).do_handshake()
+    record = hello.read()
+    for _, writer in streams:
+        writer.write(record)
+    answers = [await reader.read(1) for reader, _ in streams]
+    for _, writer in streams:
+        writer.close()
+    return [answer == record[:1] for answer in answers]
+
+
+async def test_strangers_tls_handshakes_take_turns_and_all_succeed(tls_port):
+    assert all(await say_hello([await asyncio.open_connection(*tls_port) for _ in range(20)]))
+
+
+async def test_hellos_that_were_held_back_to_come_at_once_are_refused(tls_port, monkeypatch):
+    monkeypatch.setattr("gateway.throttle.handshakes.INTERVAL_S", 0.001)
+    streams = [await asyncio.open_connection(*tls_port) for _ in range(60)]
+    await asyncio.sleep(0.5)
+    assert 12 <= sum(await say_hello(streams)) < 30
 
 
 def test_large_rtp_packets_count_as_several_and_the_rest_are_read_later():
