@@ -45,6 +45,7 @@ class Turn:
     needs_words: bool = False  # only they can tell whether it is over
     recognizer_waits: bool = False  # it detects the ends of turns, and has not found this one's
     recognizer_has_ended: bool = False
+    ends_after_frames: int = 0  # of silence, where its words have set that
     ended_by: str | None = None
     pause_s: float = math.inf  # since the turn before
     bot_spoke_s: float = 0  # from the bot's first sound in that pause
@@ -132,9 +133,10 @@ class TurnDetector:
             turn.needs_words = True
             return WORDS_LATE if turn.silent_frames >= self._longest_frames else None
         completion = completion_of(turn.words, self._language, expected, turn.confidence)
-        if completion not in self._frames_after:
-            return SILENCE if turn.silent_frames >= self._usual_frames else None
-        return completion.value if turn.silent_frames >= self._frames_after[completion] else None
+        turn.ends_after_frames = self._frames_after.get(completion, self._usual_frames)
+        if turn.silent_frames < turn.ends_after_frames:
+            return None
+        return completion.value if completion in self._frames_after else SILENCE
 
     def _by_recognizer(self, turn: Turn) -> str | None:
         """It cannot know how many digits the dialog waits for."""

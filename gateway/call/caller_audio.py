@@ -15,6 +15,7 @@ HELD_FRAMES = 400  # longer than any verdict takes
 LEAD_FRAMES = 5
 LEAD_S = LEAD_FRAMES * FRAME_S
 LULL_FRAMES = 10
+EARLY_LULL_FRAMES = 5  # half as many recognitions again, so only where sooner words mean a sooner reply
 TRAILING_FRAMES = 15  # after these, what is on the line may be the next reply's echo
 TRANSCRIPT_LAG_S = 3  # the longest that a transcript is expected to trail its speech
 
@@ -25,6 +26,7 @@ class CallerAudioGate:
     ) -> None:
         self._backend, self._timeline = backend, timeline
         self._turns = TurnDetector(bot.turns, bot.language, rate, expected)
+        self._lull_frames = EARLY_LULL_FRAMES if bot.starts_early else LULL_FRAMES
         self._recent: deque[Turn] = deque(maxlen=8)
         self._held: deque[tuple[float, Samples]] = deque(maxlen=HELD_FRAMES)
         self.sounding = False
@@ -42,7 +44,8 @@ class CallerAudioGate:
     def pass_on(self, *, screened: bool) -> None:
         """Give the backend the latest frame, or silence in its place if it is not known to be meant for the bot."""
         turn, (_, samples) = self._turns.open, self._latest
-        if turn and turn.accepted and turn.silent_frames >= LULL_FRAMES and turn.speech_frames >= FEWEST_SPEECH_FRAMES:
+        is_speech = turn and turn.accepted and turn.speech_frames >= FEWEST_SPEECH_FRAMES
+        if turn and is_speech and turn.silent_frames >= self._lull_frames:
             self._backend.turn_may_end(turn)
         if screened and not (turn and turn.accepted and turn.silent_frames <= TRAILING_FRAMES):
             self._held.append(self._latest)

@@ -42,12 +42,18 @@ class LlmUnderstanding(ChatModel):
 class LlmDialog(ChatModel):
     prompt: str = Field("", description="Who the bot is and what it should do.")
     slow_s: float = Field(1.5, gt=0, description="A model or tool that takes longer gets a 'one moment'.")
+    early_start: bool | None = Field(
+        None, description="Asks the model while the turn is still ending; unset, with `turns.mode: adaptive`."
+    )
     silence_s: float = Field(8, gt=0, description="How long the caller may take to begin an answer.")
     max_misses: int = Field(3, ge=1, description="Silent or unintelligible turns in a row that end the call.")
     min_confidence: float = Field(0.2, ge=0, le=1, description="A transcript below this counts as not understood.")
     max_tool_rounds: int = Field(5, ge=1, description="After this many in one turn, the model has to speak.")
     max_turns: int = Field(100, ge=1, description="The caller's turns in one call.")
     max_history_chars: int = Field(24000, ge=100, description="Beyond this, the oldest turns are forgotten.")
+
+    def starts_early(self, turns_mode: str) -> bool:
+        return turns_mode == "adaptive" if self.early_start is None else self.early_start
 
     def check(self, actions: Mapping[str, ActionSettings], queries: Mapping[str, Query]) -> None:
         check_tools(actions, queries)

@@ -320,6 +320,12 @@ class Bot(Section):
         if voice and not code_among(self.language, [voice[1]]):
             yield f"tts.voice speaks {name_of(voice[1])}, but the bot's language is {name_of(self.language)}"
 
+    @property
+    def starts_early(self) -> bool:
+        """Its language model is asked while the caller's turn is still ending."""
+        dialog = self.backend.dialog if isinstance(self.backend, PipelineBackend) else None
+        return isinstance(dialog, LlmDialog) and dialog.starts_early(self.turns.mode)
+
     def now(self) -> datetime:
         return self.local_time(datetime.now(UTC))
 

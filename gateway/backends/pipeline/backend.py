@@ -8,6 +8,7 @@ from gateway.actions.call_actions import CallActions
 from gateway.backends.base import Backend, CallInfo, Line
 from gateway.backends.dialog_ending import DialogEnding
 from gateway.backends.pipeline.dialog_call import LiveCall
+from gateway.backends.pipeline.early_start import EarlyStart
 from gateway.backends.pipeline.speech_input import SpeechInput
 from gateway.backends.pipeline.speech_output import SpeechOutput, said_of
 from gateway.backends.transcriber import Transcriber
@@ -15,6 +16,7 @@ from gateway.bargein.turns import Turn
 from gateway.config.schema import Bot
 from gateway.dialog.base import Dialog, Utterance
 from gateway.dialog.caller_input import DialogActions
+from gateway.dialog.draft import StartsEarly
 from gateway.media.reply import Reply
 from gateway.speech import Synthesizer
 
@@ -35,6 +37,7 @@ class Pipeline(Backend):
         self._fields: dict[str, Any] = {}
         self._ending = DialogEnding(self._input)
         self._dialog_started = False
+        self._early_start: EarlyStart | None = None
 
     @property
     def answers_turns(self) -> bool:
@@ -42,6 +45,10 @@ class Pipeline(Backend):
 
     async def connect(self) -> None:
         await self._output.connect()
+
+    async def close(self) -> None:
+        self._early_start = None
+        self._output.drop_prepared()
 
     async def run(self, line: Line) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -61,6 +68,8 @@ class Pipeline(Backend):
             )
             line.owe_answer(True)
             self._dialog_started = True
+            if isinstance(self._dialog, StartsEarly):
+                self._early_start = EarlyStart(self._dialog, self._output, line)
             await self._dialog.run(call)
             self._ending.dialog_returned()
             recognizing.cancel()
@@ -91,9 +100,17 @@ class Pipeline(Backend):
 
     def turn_may_end(self, turn: Turn) -> None:
         self._transcriber.anticipate(turn)
+        if self._early_start:
+            self._early_start.turn_paused(turn)
+
+    def flush(self) -> None:
+        if self._early_start and self._input.has_only_open_turn:
+            self._early_start.tick()
 
     def turn_ended(self, turn: Turn) -> None:
         self._input.turn_ended(turn, self._transcriber.transcribe(turn))
+        if self._early_start:
+            self._early_start.turn_ended()
 
     def interrupted(self, reply: Reply) -> None:
         self.played(reply)

@@ -22,6 +22,11 @@ class SpeechInput(CallerInput[Utterance]):
     def in_progress(self) -> bool:
         return super().in_progress or bool(self._recognizing)
 
+    @property
+    def has_only_open_turn(self) -> bool:
+        """No earlier words are on their way to the dialog."""
+        return not (self._recognizing or self.has_waiting)
+
     def turn_ended(self, turn: Turn, recognition: Recognition) -> None:
         self._recognizing.append((turn, recognition))
         self._update()

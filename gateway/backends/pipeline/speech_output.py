@@ -3,7 +3,9 @@
 import asyncio
 import itertools
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
+from functools import partial
+from typing import NamedTuple
 
 from gateway.audio import Audio
 from gateway.backends.base import AudioOutput
@@ -18,6 +20,15 @@ POLL_S = 0.1
 UNFINISHED_AHEAD_S = 0.4
 PREBUFFER_S = 0.2  # gathered before a silent line sounds, or an uneven stream would stutter
 STREAM_POLL_S = 0.02
+SILENT_POLL_S = 0.004  # while the caller is waiting for the first sound
+
+
+class _Synthesis(NamedTuple):
+    """Of one clause."""
+
+    text: str
+    whole: asyncio.Task[Audio]
+    stream: StreamingClause | None  # from a hosted voice
 
 
 class SpeechOutput:
@@ -25,10 +36,20 @@ class SpeechOutput:
         self._synthesizer = synthesizer
         self._numbers = itertools.count(1)
         self._endings: dict[str | None, asyncio.Future[Reply]] = {}
+        self._prepared: _Synthesis | None = None
 
     async def connect(self) -> None:
         if isinstance(self._synthesizer, HostedSynthesizer):
             await self._synthesizer.connect()
+
+    def prepare(self, clause: str, rate: int) -> None:
+        """Starts on a clause with which the next reply will probably begin."""
+        self._prepared = self._begin(rate, clause)
+
+    def drop_prepared(self) -> None:
+        prepared, self._prepared = self._prepared, None
+        if prepared and not prepared.whole.cancel() and not prepared.whole.cancelled():
+            prepared.whole.exception()  # its failure is nobody's concern
 
     async def say(self, output: AudioOutput, rate: int, text: str | AsyncIterable[str], *, interruptible: bool) -> Said:
         reply_id = f"r{next(self._numbers)}"
@@ -52,6 +73,16 @@ class SpeechOutput:
         if (ending := self._endings.get(reply.id)) and not ending.done():
             ending.set_result(reply)
 
+    def _begin(self, rate: int, clause: str) -> _Synthesis:
+        if (prepared := self._prepared) and prepared.text == clause:
+            self._prepared = None
+            return prepared
+        self.drop_prepared()
+        if isinstance(self._synthesizer, HostedSynthesizer):
+            stream = self._synthesizer.begin_clause(clause, rate)
+            return _Synthesis(clause, asyncio.create_task(self._synthesizer.fill(stream)), stream)
+        return _Synthesis(clause, asyncio.create_task(self._synthesizer.synthesize(clause, rate)), None)
+
     async def _produce(self, output: AudioOutput, rate: int, pieces: AsyncIterable[str], reply_id: str) -> None:
         async def noted_clauses() -> AsyncIterator[str]:
             async for clause in clauses(pieces):
@@ -60,10 +91,11 @@ class SpeechOutput:
 
         try:
             if isinstance(self._synthesizer, HostedSynthesizer):
-                await _StreamedReply(self._synthesizer, output, rate, reply_id).run(noted_clauses())
+                prefetch = self._synthesizer.settings.prefetch
+                await _StreamedReply(partial(self._begin, rate), prefetch, output, reply_id).run(noted_clauses())
                 return
             async for clause in noted_clauses():
-                audio = await self._synthesizer.synthesize(clause, rate)
+                audio = await self._begin(rate, clause).whole
                 await _wait_for_room(output)
                 output.play(audio if audio.words else audio.worded(clause), reply_id)
         finally:
@@ -73,10 +105,10 @@ class SpeechOutput:
 class _StreamedReply:
     """Plays clauses while a hosted synthesiser is still sending them, and asks for the next ones meanwhile."""
 
-    def __init__(self, synthesizer: HostedSynthesizer, output: AudioOutput, rate: int, reply_id: str) -> None:
-        self._synthesizer, self._output, self._rate, self._reply_id = synthesizer, output, rate, reply_id
-        self._prefetch_slots = asyncio.Semaphore(1 + synthesizer.settings.prefetch)
-        self._clauses: deque[tuple[StreamingClause, asyncio.Task[Audio]]] = deque()
+    def __init__(self, begin: Callable[[str], _Synthesis], prefetch: int, output: AudioOutput, reply_id: str) -> None:
+        self._begin, self._output, self._reply_id = begin, output, reply_id
+        self._prefetch_slots = asyncio.Semaphore(1 + prefetch)
+        self._clauses: deque[_Synthesis] = deque()
         self._changed = asyncio.Event()
 
     async def run(self, clauses: AsyncIterable[str]) -> None:
@@ -85,7 +117,7 @@ class _StreamedReply:
         try:
             while self._clauses or not asking.done():
                 if self._clauses:
-                    await self._play(*self._clauses[0])
+                    await self._play(self._clauses[0])
                     self._clauses.popleft()
                     self._prefetch_slots.release()
                 else:
@@ -93,7 +125,7 @@ class _StreamedReply:
                     await self._changed.wait()
             asking.result()
         finally:
-            tasks = [asking, *(filling for _, filling in self._clauses)]
+            tasks = [asking, *(clause.whole for clause in self._clauses)]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -102,21 +134,23 @@ class _StreamedReply:
         try:
             async for clause in clauses:
                 await self._prefetch_slots.acquire()
-                clause_audio = self._synthesizer.begin_clause(clause, self._rate)
-                self._clauses.append((clause_audio, asyncio.create_task(self._synthesizer.fill(clause_audio))))
+                self._clauses.append(self._begin(clause))
                 self._changed.set()
         finally:
             self._changed.set()
 
-    async def _play(self, clause_audio: StreamingClause, filling: asyncio.Task[Audio]) -> None:
+    async def _play(self, clause: _Synthesis) -> None:
+        _, filling, clause_audio = clause
+        assert clause_audio
         output, held_s = self._output, 0.0
         await _wait_for_room(output)
         while not filling.done():
-            held_s = held_s + STREAM_POLL_S if clause_audio.waiting_s > STREAM_POLL_S else 0
+            poll_s = STREAM_POLL_S if output.queued_s else SILENT_POLL_S
+            held_s = held_s + poll_s if clause_audio.waiting_s > STREAM_POLL_S else 0
             is_ready = output.queued_s or max(clause_audio.waiting_s, held_s) >= PREBUFFER_S
             if is_ready and (room_s := UNFINISHED_AHEAD_S - output.queued_s) >= POLL_S and held_s:
                 output.play(clause_audio.cut(room_s), self._reply_id)
-            await asyncio.wait([filling], timeout=STREAM_POLL_S)
+            await asyncio.wait([filling], timeout=poll_s)
         filling.result()
         output.play(clause_audio.rest(), self._reply_id)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
+from copy import deepcopy
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ from gateway.dialog.base import DialogCall, Said, Utterance
 from gateway.dialog.llm import prompting
 from gateway.dialog.llm.checkpoint import Checkpoint
 from gateway.dialog.llm.endpoint import Endpoint
+from gateway.dialog.llm.generation import Generation
 from gateway.dialog.llm.history import History
 from gateway.dialog.llm.stream import ToolCall
 from gateway.dialog.llm.tools import (
@@ -48,14 +50,41 @@ class Llm:
         self._interrupted = self._acted = self._over = False
         self._quiet_s = settings.slow_s
         self._checkpoint: Checkpoint | None = None
+        self._starts_early = settings.starts_early(bot.turns.mode)
+        self._awaits_turn = False
+        self._draft: Generation | None = None
 
     async def run(self, call: DialogCall) -> None:
-        self._call, misses = call, 0
+        self._call = call
+        try:
+            await self._take_turns(call)
+        finally:
+            self._drop_draft()
+
+    def draft_reply(self, words: str, confidence: float) -> Generation | None:
+        if not (self._starts_early and self._awaits_turn and confidence >= self._settings.min_confidence):
+            return None
+        self._drop_draft()
+        history = deepcopy(self._history)
+        history.caller(words)
+        self._draft = Generation(self._endpoint, self._request(True, history))
+        return self._draft
+
+    async def _next_turn(self) -> Utterance | None:
+        self._drop_draft()
+        self._awaits_turn = True
+        try:
+            return await self._call.listen(self._settings.silence_s)
+        finally:
+            self._awaits_turn = False
+
+    async def _take_turns(self, call: DialogCall) -> None:
+        misses = 0
         if call.greeting:
             self._history.bot(call.greeting.heard)
             self._interrupted = call.greeting.interrupted
         for _ in range(self._settings.max_turns):
-            words = self._words or await call.listen(self._settings.silence_s)
+            words = self._words or await self._next_turn()
             self._words, self._cut_in, self._quiet_s = None, False, self._settings.slow_s
             self._unreached.clear()
             before_last, self._checkpoint = self._checkpoint, None
@@ -136,28 +165,16 @@ class Llm:
 
         async def speech() -> AsyncIterator[str]:
             nonlocal fillers
-            pieces: asyncio.Queue[str | None] = asyncio.Queue()
-            asking = asyncio.create_task(self._endpoint.complete(self._request(tools), pieces.put_nowait))
-            asking.add_done_callback(lambda _: pieces.put_nowait(None))
-            loop, begun = asyncio.get_running_loop(), False
-            due = loop.time() + self._quiet_s
+            generation = self._generate(self._request(tools, self._history))
             try:
-                while True:
-                    try:
-                        async with asyncio.timeout_at(None if begun else due):
-                            piece = await pieces.get()
-                    except TimeoutError:
-                        fillers += 1
-                        yield f"{self._filler()} "
-                        due = loop.time() + self._quiet_s
-                        continue
-                    if piece is None:
-                        break
-                    if piece and (begun := begun or not piece.isspace()):
-                        yield piece
-                calls.extend(asking.result())
+                while not await generation.begins_within(self._quiet_s):
+                    fillers += 1
+                    yield f"{self._filler()} "
+                async for piece in generation.text():
+                    yield piece
+                calls.extend(generation.tool_calls())
             finally:
-                await _stop(asking)
+                await generation.close()
 
         said = await self._call.say(speech())
         heard = said.heard
@@ -165,10 +182,23 @@ class Llm:
             heard = heard.lstrip()[len(self._phrases.one_moment) :]
         return Said(said.text, heard, said.interrupted), calls if tools else []
 
-    def _request(self, tools: bool) -> dict[str, Any]:
+    def _generate(self, request: dict[str, Any]) -> Generation:
+        """A draft serves only for the very request that it was made with, so it cannot change what is said or done."""
+        if (draft := self._draft) and not draft.used.done() and draft.request == request:
+            draft.used.set_result(True)
+            return draft
+        self._drop_draft()
+        return Generation(self._endpoint, request)
+
+    def _drop_draft(self) -> None:
+        if self._draft:
+            self._draft.drop()
+        self._draft = None
+
+    def _request(self, tools: bool, history: History) -> dict[str, Any]:
         system = prompting.instructions(self._settings.prompt, self._bot, self._call, self._began)
         state = prompting.changes(self._bot, self._call.actions.all(), self._began, self._now())
-        turns = self._history.for_request(state, prompting.INTERRUPTED if self._interrupted else "")
+        turns = history.for_request(state, prompting.INTERRUPTED if self._interrupted else "")
         messages = [{"role": "system", "content": system}, *turns]
         return {"messages": messages, "tools": self._tools.definitions} | ({} if tools else {"tool_choice": "none"})
 
