@@ -51,12 +51,11 @@ class Budget:
 
     def covers(self, messages: float) -> bool:
         """Takes them from the budget if it does."""
+        now = time.monotonic()
+        self._left = min(self._left + (now - self._counted_at) / FRAME_S * MESSAGES_PER_TICK, MESSAGES_AT_ONCE)
+        self._counted_at = now
         if messages > self._left:
-            now = time.monotonic()
-            self._left = min(self._left + (now - self._counted_at) / FRAME_S * MESSAGES_PER_TICK, MESSAGES_AT_ONCE)
-            self._counted_at = now
-            if messages > self._left:
-                return False
+            return False
         self._left -= messages
         return True
 

@@ -5,6 +5,7 @@ import re
 import ssl
 from contextlib import closing, suppress
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from gateway.config import Config
 from gateway.config.numbers import closest, index_claims
 from gateway.sip import Credentials, Listener, Options, Tls, UserAgent
-from gateway.throttle import DatagramQueue, TimeShare
+from gateway.throttle import Budget, DatagramQueue, TimeShare
 from gateway.throttle.datagrams import MOST_WAITING
 from tests.isolation.turns import steps_of
 from tests.media.rtp_rig import Rig
@@ -34,6 +35,15 @@ async def test_a_flood_of_datagrams_is_worked_off_in_order_and_its_excess_droppe
     queue.put(partial(handled.append, "later"), 500)
     await eventually(lambda: handled[-1] == "later")
     assert handled[:-1] == list(range(MOST_WAITING + at_once))
+
+
+def test_a_long_pause_earns_one_burst_and_no_more(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("gateway.throttle.budget.time", SimpleNamespace(monotonic=lambda: now[0]))
+    budget, granted = Budget(), []
+    for now[0] in (60, 60.25, 120):
+        granted.append(sum(budget.covers(1) for _ in range(1000)))
+    assert granted == [100, 50, 100]
 
 
 async def test_the_trunk_does_not_wait_behind_a_strangers_flood(tmp_path, pbx, monkeypatch):
