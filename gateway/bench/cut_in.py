@@ -29,9 +29,9 @@ class CutIn:
             stop = "The bot did not stop." if self.bot_was_talking else "The bot was not talking when the caller began."
         if self.bot_answered_at is None:
             return f"{stop} It said nothing more."
-        return (
-            f"{stop} It spoke again {(self.bot_answered_at - self.ended_at) * 1000:.0f} ms after the caller finished."
-        )
+        after_ms = (self.bot_answered_at - self.ended_at) * 1000
+        spoke = "spoke again" if self.bot_was_talking else "spoke"
+        return f"{stop} It {spoke} {abs(after_ms):.0f} ms {'before' if after_ms < 0 else 'after'} the caller finished."
 
 
 async def cut_in(phone: Phone, speech: Audio, at_s: float) -> CutIn:

@@ -140,3 +140,21 @@ def test_junit_is_red_just_when_the_verdict_is(tmp_path, limit, failures):
     assert [root.get(total) for total in ("tests", "failures", "errors")] == ["4", failures, "0"]
     assert [case.get("name") for case in root[1]] == [r"<a>\x00", r"<a>\x00 #2"]
     assert root[1][1][0].text == "The bot talked on, but should have stopped."
+
+
+@pytest.mark.parametrize(
+    ("result", "passes"),
+    [
+        (stop(kind="recorded", should_interrupt=False, resumed=True), True),
+        (stop(kind="recorded", should_interrupt=False, resumed=False), False),
+        (stop(kind="recorded"), True),
+        (miss(kind="recorded"), False),
+    ],
+)
+def test_a_recorded_case_is_held_to_its_expectation_without_thresholds(result, passes):
+    assert (judge([result], Thresholds()).passed, not result.faults) == (passes, passes)
+
+
+def test_in_any_other_case_a_pause_is_a_false_stop():
+    paused = stop(kind="noise", should_interrupt=False, resumed=True)
+    assert not judge([paused], Thresholds(max_false_interrupt_rate=0)).passed

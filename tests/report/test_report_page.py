@@ -37,6 +37,16 @@ def test_errors_and_failures_come_first(tmp_path):
     assert re.findall(r'class="name">(\w+)', page) == ["refused", "missed", "fine"]
 
 
+def test_a_transcript_reads_as_a_conversation(tmp_path):
+    said = [{"at": 1.5, "speaker": "bot", "text": "Which <day>", "interrupted": True}]
+    events = [{"at": 2, "event": "false_alarm", "reason": "no_words"}]
+    page = page_of(tmp_path, miss(transcript=said, timeline=events), miss(transcript=["theirs", None]))
+    assert "<td>1.50 s</td><th>bot</th><td>Which &lt;day&gt; [interrupted]</td>" in page
+    assert "<td>2.00 s</td><th>false_alarm</th><td>reason: no_words</td>" in page
+    assert "[&#34;theirs&#34;, null]" in page
+    assert "{&#39;" not in page
+
+
 def test_all_text_is_escaped(tmp_path):
     text = '"><blink>'
     labels = dict.fromkeys(("call_id", "case_id", "kind", "expected_action", "actual_action", "audio", text), text)

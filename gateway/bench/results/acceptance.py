@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml.error import YAMLError
 
 from gateway.bench.results.baseline import compare
-from gateway.bench.results.record import Result
+from gateway.bench.results.record import RECORDED, Result
 from gateway.bench.results.summary import Figures
 from gateway.bench.results.verdict import Check, Verdict
 from gateway.bench.results.wording import amount, counted, title
@@ -52,7 +52,7 @@ class Thresholds(Section):
 
 
 def judge(results: Sequence[Result], thresholds: Thresholds, baseline: Sequence[Result] | None = None) -> Verdict:
-    checks = [_all_played(results), *_within(Figures(results), thresholds)]
+    checks = [_all_played(results), *_as_recorded(results), *_within(Figures(results), thresholds)]
     return Verdict(checks if baseline is None else [*checks, *compare(results, baseline)])
 
 
@@ -61,6 +61,15 @@ def _all_played(results: Sequence[Result]) -> Check:
     if errors := [each for each in results if each.error]:
         return Check(name, False, f"{len(errors)} of {calls} had an error; {errors[0].name}: {errors[0].error}")
     return Check(name, bool(results), calls if results else "there are no calls")
+
+
+def _as_recorded(results: Sequence[Result]) -> Iterator[Check]:
+    """Each was saved to hold one moment of a real call to its expectation, so it needs no threshold."""
+    name, recorded = "Every recorded case met its expectation", [each for each in results if each.kind == RECORDED]
+    if missed := [each for each in recorded if each.faults and not each.error]:
+        yield Check(name, False, f"{len(missed)} of {len(recorded)} did not; {missed[0].name}: {missed[0].faults[0]}")
+    elif played := sum(not each.error for each in recorded):
+        yield Check(name, True, counted(played, "call"))
 
 
 def _within(figures: Figures, thresholds: Thresholds) -> Iterator[Check]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PrivateAttr, model_validator
 
 VERSION = 1
+RECORDED = "recorded"  # the kind of the cases that the console saves
 _NOTHING = {"", "-", "n/a", "na", "nan", "none", "null"}
 
 
@@ -127,6 +128,11 @@ class Result(BaseModel):
     def correct_stop(self) -> bool:
         return bool(self.should_interrupt and self.tts_stopped and not self.error)
 
+    @property
+    def false_stop(self) -> bool:
+        """A recorded case is about the gateway's verdict, and a pause that ends in a false alarm is a right one."""
+        return bool(self.tts_stopped and not self.should_interrupt and not (self.kind == RECORDED and self.resumed))
+
     def after_speech_ms(self, moment: float | None) -> float | None:
         if moment is None or self.user_speech_started_at is None:
             return None
@@ -155,7 +161,7 @@ class Result(BaseModel):
             return [self.error]
         found = {
             "The bot talked on, but should have stopped.": self.should_interrupt and not self.tts_stopped,
-            "The bot stopped, but should have talked on.": self.tts_stopped and not self.should_interrupt,
+            "The bot stopped, but should have talked on.": self.false_stop,
             "The bot spoke before the caller had finished.": self.cut_off,
             "The state was not recovered.": self.correct_stop and self.state_recovered is False,
             "The action followed an explicit stop.": self.action_after_stop,

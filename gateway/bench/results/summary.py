@@ -43,7 +43,7 @@ class Figures:
 
         self.rates = {
             "miss": Rate.of(not each.tts_stopped for each in played if each.should_interrupt),
-            "false_interrupt": Rate.of(each.tts_stopped for each in played if not each.should_interrupt),
+            "false_interrupt": Rate.of(each.false_stop for each in played if not each.should_interrupt),
             "state_recovery": Rate.of(each.state_recovered for each in stops),
             "resume": Rate.of(each.resumed for each in played if each.tts_stopped and not each.should_interrupt),
             "cut_off": Rate.of(each.cut_off for each in played),

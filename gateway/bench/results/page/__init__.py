@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from gateway.bench.results import wording
 from gateway.bench.results.files import write_report
 from gateway.bench.results.page.charts import Histogram, Timeline
+from gateway.bench.results.page.extras import Extras
 from gateway.bench.results.page.recording import load_recordings
 from gateway.bench.results.record import Result
 from gateway.bench.results.summary import summarize
@@ -34,7 +35,9 @@ def write_html(path: Path, results: Sequence[Result], verdict: Verdict) -> None:
         summary=summary,
         date=began and f"{datetime.fromtimestamp(began, UTC):%Y-%m-%d %H:%M} UTC",
         histograms={name: Histogram(latency) for name, latency in summary.latencies.items() if latency.values},
-        calls=[(each, sound, Timeline(each, sound)) for each, sound in zip(ordered, recordings, strict=True)],
+        calls=[
+            (each, sound, Timeline(each, sound), Extras(each)) for each, sound in zip(ordered, recordings, strict=True)
+        ],
         faulty=sum(bool(each.faults) for each in results),
     )
     write_report(path, page.encode(errors="replace"))
