@@ -18,6 +18,7 @@ WALL_CLOCK = (
     "tests/campaign/test_dialer.py",
     "tests/conformance/",
     "tests/console/test_console_api.py",
+    "tests/console/test_console_history.py",
     "tests/console/test_console_page.py",
     "tests/hosted/test_hosted_calls.py",
     "tests/isolation/",

@@ -106,6 +106,13 @@ class Database:
         """Those that need a person, or all; each with whether it has been dealt with."""
         return self._entries("true" if everything else _FLAGGED)
 
+    def entries_with(self, ids: list[str]) -> list[tuple[Entry, bool]]:
+        return self._entries("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+
+    def entries_of_call(self, call_id: str) -> list[tuple[Entry, bool]]:
+        """It reads the whole table."""
+        return self._entries("instr(entry, ?)", json.dumps({"call_id": call_id})[1:-1])
+
     def queue(self, delivery: Delivery) -> None:
         self._sql.execute(
             "INSERT OR IGNORE INTO deliveries VALUES (:id, :bot, :body, :queued_at, :due_at, :tries, :cause, 0)",
@@ -124,6 +131,11 @@ class Database:
             + (SELECT count(*) FROM deliveries WHERE {_GIVEN_UP})"""
         ).fetchone()
         return int(count)
+
+    def flagged_call_ids(self) -> set[str]:
+        query = f"""SELECT json_extract(entry, '$.call_id') FROM actions WHERE {_FLAGGED} AND json_valid(entry)
+            UNION SELECT json_extract(body, '$.call_id') FROM deliveries WHERE {_GIVEN_UP} AND json_valid(body)"""
+        return {call_id for (call_id,) in self._sql.execute(query)}
 
     def resume_deliveries(self, bots: list[str], now: float) -> None:
         """Whatever is pending is due at once, or given up if it has nowhere to go."""
@@ -146,10 +158,10 @@ class Database:
         self._sql.execute("UPDATE actions SET dealt_with = wishes WHERE id = ?", (id,))
         self._sql.execute("UPDATE deliveries SET dealt_with = 1 WHERE id = ?", (id,))
 
-    def _entries(self, condition: str) -> list[tuple[Entry, bool]]:
+    def _entries(self, condition: str, *arguments: Any) -> list[tuple[Entry, bool]]:
         query = f"SELECT id, entry, dealt_with IS wishes FROM actions WHERE {condition} ORDER BY rowid"
         found = []
-        for id, text, dealt_with in self._sql.execute(query).fetchall():
+        for id, text, dealt_with in self._sql.execute(query, arguments).fetchall():
             try:
                 found.append((decode_entry(text), bool(dealt_with)))
             except ValueError:

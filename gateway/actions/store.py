@@ -35,6 +35,11 @@ def is_in_use(data_dir: Path) -> bool:
     return False
 
 
+def running_since(data_dir: Path) -> float | None:
+    """When the gateway that is running with this folder took it, by the file system's clock."""
+    return (data_dir / LOCK_NAME).stat().st_mtime if is_in_use(data_dir) else None
+
+
 class Store:
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir

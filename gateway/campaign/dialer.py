@@ -22,7 +22,7 @@ from gateway.config.schema import Bot
 from gateway.errors import GatewayError
 from gateway.records.attempts import KEY_KEPT_S
 from gateway.records.callers import SHORTEST
-from gateway.records.search import UNFINISHED
+from gateway.records.journal import UNFINISHED
 
 TRUNK_FAULTS = ("unreachable", "unauthorized", "not_acceptable")
 RETRIED = ("busy", "no_answer", "cancelled", *TRUNK_FAULTS)  # in none of them has the person heard the bot

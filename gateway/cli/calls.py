@@ -1,77 +1,147 @@
 """`gateway calls`"""
 
 import json
-import math
-import re
+import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import UTC, date, datetime
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar, get_args
 
 import typer
 
 from gateway.actions.database import FILE_NAME
 from gateway.actions.store import is_in_use
+from gateway.cli import call_text
 from gateway.cli.options import ConfigOption
 from gateway.config import load
 from gateway.errors import GatewayError
 from gateway.records import erasure
 from gateway.records.callers import read_caller
-from gateway.records.journal import Journal, Record
-from gateway.records.recorder import recording_of
-from gateway.records.retention import DAY_S, sweep
-from gateway.records.search import Filter, search
+from gateway.records.index import Index, delete_index, use_index
+from gateway.records.journal import Journal
+from gateway.records.query import BadQuery, Flag, Period, Query
+from gateway.records.result import RESULTS
+from gateway.records.retention import sweep
+from gateway.records.search import Filter, Search, find
+from gateway.records.stats import statistics, to_csv
 from gateway.terminal import printable
 
-calls = typer.Typer(no_args_is_help=True, help="Find or erase what is kept of calls.")
+calls = typer.Typer(no_args_is_help=True, help="Find, sum up or erase what is kept of calls.")
 
 DataDir = Annotated[Path | None, typer.Option(metavar="DIR", help="This folder; no configuration is read.")]
 CallerOption = Annotated[str | None, typer.Option(metavar="NUMBER", help="In any usual spelling, or a SIP user.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Match the caller only as it is written here.")]
 CallId = Annotated[str | None, typer.Option(metavar="ID", help="The SIP Call-ID.")]
+BotOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's calls.")]
+Since = Annotated[str | None, typer.Option(metavar="WHEN", help="2027-01-05, 2027-01-05T09:30, 2h or 7d.")]
+Until = Annotated[str | None, typer.Option(metavar="WHEN", help="Likewise; a date includes that day.")]
+TimeZone = Annotated[str | None, typer.Option(metavar="NAME", help="Of days and times, as Europe/Berlin; unset, UTC.")]
+QuestionOption = Annotated[str | None, typer.Option(metavar="QUESTION", help="As `gateway calls stats` names it.")]
+AtLeast = Annotated[int | None, typer.Option(metavar="MS", help="With such a time of at least this.")]
 
-_UNITS_S = {"m": 60, "h": 3600, "d": DAY_S}
+Kind = TypeVar("Kind", bound=Period)
+T = TypeVar("T")
+
 _NOUNS = {"records": "call record", "recordings": "recording", "actions": "action", "deliveries": "queued webhook"}
-_COLUMNS = ("started (UTC)", "length", "bot", "caller", "outcome", "audio", "call id")
-_SHOWN = ("call_id", "bot", "caller", "dialled", "direction", "outcome", "dialog_outcome", "fields")
 
 
 @calls.command("list")
 def list_calls(
     config: ConfigOption = None,
     data_dir: DataDir = None,
-    caller: CallerOption = None,
+    caller: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="In any usual spelling, a SIP user, or a part: '*3456'.")
+    ] = None,
     exact: Exact = False,
     call_id: CallId = None,
-    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's calls.")] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="WHEN", help="2027-01-05, 2027-01-05T09:30 (UTC), 2h or 7d.")
+    bot: BotOption = None,
+    since: Since = None,
+    until: Until = None,
+    time_zone: TimeZone = None,
+    words: Annotated[str | None, typer.Option(metavar="TEXT", help="All were said; quotes make a phrase.")] = None,
+    speaker: Annotated[str | None, typer.Option(metavar="caller|bot", help="Who said the words.")] = None,
+    result: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(RESULTS)}.")] = None,
+    outcome: Annotated[str | None, typer.Option(metavar="NAME", help="How the call ended, as remote_bye.")] = None,
+    flag: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"{', '.join(get_args(Flag))}; may be repeated.")
     ] = None,
-    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Likewise; a date includes that day.")] = None,
+    gave_up_at: QuestionOption = None,
+    not_understood_at: QuestionOption = None,
+    min_response_ms: AtLeast = None,
+    min_stop_ms: AtLeast = None,
     limit: Annotated[int | None, typer.Option(min=0, help="50 unless set; 0, or --json, lists all.")] = None,
+    after: Annotated[str | None, typer.Option(metavar="CURSOR", help="The next page; a full one names it.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole records, as a JSON list.")] = False,
 ) -> None:
-    """Find calls by caller, id, bot or time, newest first."""
-    span = _moment(since, "--since") if since else -math.inf, _moment(until, "--until") if until else math.inf
-    if span[0] >= span[1]:
-        raise typer.BadParameter("it must be later than --since", param_hint="--until")
+    """Find calls by caller, bot, time, result, flag or words, newest first."""
+    query = _read(
+        Query,
+        caller=_checked(caller),
+        exact=exact,
+        call_id=call_id,
+        bot=bot,
+        since=since,
+        until=until,
+        time_zone=time_zone,
+        words=words,
+        speaker=speaker,
+        result=result,
+        outcome=outcome,
+        flag=flag,
+        gave_up_at=gave_up_at,
+        not_understood_at=not_understood_at,
+        min_response_ms=min_response_ms,
+        min_stop_ms=min_stop_ms,
+    )
     most = (None if as_json else 50) if limit is None else limit or None
-    with _opened(config, data_dir) as folder:
-        found = search(folder, Filter(_checked(caller), exact, call_id, bot, *span))
-        records = list(islice(found, most))
+
+    def print_page(index: Index) -> None:
+        search = Search(index, query)
+        rows = search.rows(after, most)
         if as_json:
-            return typer.echo(json.dumps(records, indent=2))
-        rows = [_COLUMNS, *([printable(cell) for cell in _row(record, folder)] for record in records)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        typer.echo(table if records else "No call matches.")
-        if next(found, None):
-            typer.echo("There are more; --limit 0 lists all.", err=True)
-    return None
+            call_text.print_json_list(filter(None, map(search.record, rows)))
+        else:
+            call_text.print_calls(map(search.summary, rows), query.time_zone)
+        if most and (following := search.next_page(after, most)):
+            typer.echo(f"There are more: --after {following} lists the next, and --limit 0 all.", err=True)
+
+    _with_index(config, data_dir, print_page)
+
+
+@calls.command()
+def stats(
+    config: ConfigOption = None,
+    data_dir: DataDir = None,
+    bot: BotOption = None,
+    since: Since = None,
+    until: Until = None,
+    time_zone: TimeZone = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print all figures as JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print a row for each day and bot.")] = False,
+    questions: Annotated[bool, typer.Option("--questions", help="With --csv: a row for each question.")] = False,
+) -> None:
+    """Sum up results, response and stop times, and the questions at which callers have trouble."""
+    if (as_json and as_csv) or (questions and not as_csv):
+        raise typer.BadParameter("give --json, --csv, or --csv --questions")
+    period = _read(Period, bot=bot, since=since, until=until, time_zone=time_zone)
+    figures = _with_index(config, data_dir, lambda index: statistics(index, period))
+    if as_json:
+        typer.echo(json.dumps(figures, indent=2))
+    elif as_csv:
+        typer.echo(to_csv(figures, "questions" if questions else "days"), nl=False)
+    else:
+        call_text.print_stats(figures)
+
+
+@calls.command("index")
+def rebuild_index(config: ConfigOption = None, data_dir: DataDir = None) -> None:
+    """Make the search index anew from the records. It keeps itself up to date, so this is seldom needed."""
+    with _opened(config, data_dir) as folder:
+        delete_index(folder)
+        use_index(folder, Index.update)
+        typer.echo(f"Indexed calls: {use_index(folder, lambda index: Search(index, Query()).count())}.")
 
 
 @calls.command()
@@ -82,10 +152,16 @@ def show(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole record.")] = False,
 ) -> None:
     """Show a call, with its transcript and its actions."""
-    with _opened(config, data_dir) as folder:
-        if (record := next(search(folder, Filter(call_id=call_id)), None)) is None:
-            raise GatewayError(f"no call with the id `{call_id}` is kept in {folder}")
-    typer.echo(json.dumps(record, indent=2) if as_json else "\n".join(map(printable, _record_lines(record, folder))))
+
+    def print_call(index: Index) -> None:
+        if (record := find(index, call_id)) is None:
+            raise GatewayError(f"no call with the id `{call_id}` is kept in {index.data_dir}")
+        if as_json:
+            typer.echo(json.dumps(record, indent=2))
+        else:
+            call_text.print_call(record, index.data_dir)
+
+    _with_index(config, data_dir, print_call)
 
 
 @calls.command()
@@ -145,6 +221,8 @@ def _opened(config: Path | None, data_dir: Path | None) -> Iterator[Path]:
         raise  # `| head` has seen enough, which Typer knows
     except OSError as error:
         raise GatewayError(f"data_dir: cannot use {error.filename or folder}: {error.strerror}") from error
+    except sqlite3.Error as error:
+        raise GatewayError(f"data_dir: cannot use the index in {folder}: {error}") from error
 
 
 def _survey(folder: Path, wanted: Filter) -> erasure.StoredData:
@@ -163,46 +241,23 @@ def _checked(caller: str | None) -> str | None:
     return caller
 
 
-def _moment(text: str, option: str) -> float:
-    with suppress(ValueError, OverflowError):
-        if ago := re.fullmatch(r"(\d{1,5})([mhd])", text):
-            return time.time() - int(ago[1]) * _UNITS_S[ago[2]]
-        given, extra_s = datetime.fromisoformat(text), 0
-        with suppress(ValueError):
-            extra_s = DAY_S if date.fromisoformat(text) and option == "--until" else 0
-        moment = given.replace(tzinfo=given.tzinfo or UTC).timestamp() + extra_s
-        return min(max(moment, -(2.0**33)), 2.0**33)  # any further, and it has no date
-    raise typer.BadParameter("write 2027-01-05, 2027-01-05T09:30, or an age such as 2h or 7d", param_hint=option)
+def _read(kind: type[Kind], **options: object) -> Kind:
+    try:
+        return kind.read(options)
+    except BadQuery as error:
+        raise typer.BadParameter(error.cause, param_hint=f"--{error.name.replace('_', '-')}") from None
 
 
-def _row(record: Record, folder: Path) -> list[str]:
-    about = [str(record.get(key) or "-") for key in ("bot", "caller", "outcome")]
-    audio = "yes" if recording_of(record, folder) else "-"
-    return [_started(record), _clock(record.get("duration_s", 0)), *about, audio, record["call_id"]]
-
-
-def _record_lines(record: Record, folder: Path) -> Iterator[str]:
-    facts = {key: record.get(key) for key in _SHOWN}
-    facts |= {"started": f"{_started(record)} UTC", "length": _clock(record.get("duration_s", 0))}
-    facts["recording"] = record.get("recording") and str(recording_of(record, folder) or "no longer kept")
-    for key, value in facts.items():
-        if value:
-            yield f"{key:<15}{value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-    for action in record.get("actions", ()):
-        values = json.dumps(action.get("wanted"), ensure_ascii=False)
-        yield f"{'action':<15}{action.get('name')} {values}: {action.get('flag') or action.get('status')}"
-    yield ""
-    for line in record.get("transcript", ()):
-        note = " [interrupted]" if line.get("interrupted") else " [keys]" if line.get("keys") else ""
-        yield f"{_clock(line['at']):>6}  {line['speaker']:<7}{line['text']}{note}"
-
-
-def _started(record: Record) -> str:
-    return f"{datetime.fromtimestamp(record['started_at'], UTC):%Y-%m-%d %H:%M:%S}"
-
-
-def _clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(round(seconds), 60))
+def _with_index(config: Path | None, data_dir: Path | None, work: Callable[[Index], T]) -> T:
+    with _opened(config, data_dir) as folder:
+        try:
+            use_index(folder, Index.update)
+        except (OSError, sqlite3.Error) as error:  # a backup that is read-only, or a full disk
+            typer.echo(f"The index cannot be written ({error}), so all records are read.", err=True)
+            with closing(Index(folder, temporary=True)) as index:
+                index.update()
+                return work(index)
+        return use_index(folder, work)
 
 
 def _listed(counts: Counter[str]) -> str:

@@ -27,7 +27,7 @@ DETAILS = {
         "action_(?!not_saved).*": "action|status|kind|verdict|request_id|held",
         "action_(answered|looked_up)": "cause",
         "query_.*": "query|status|cause",
-        "understood": "by|missed|task|question",
+        "understood|asked|task_done": "by|missed|task|question",
         "answered": "caller",
         "backend_connected": "url",
         "backend_replaced": "by",

@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gateway.errors import GatewayError
-from gateway.records.journal import Record
-from gateway.records.search import UNFINISHED
+from gateway.records.journal import UNFINISHED, Record
 
 FILE_NAME = "attempts.v1.sqlite3"
 KEY_KEPT_S = 30 * 86_400

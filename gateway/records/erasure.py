@@ -10,10 +10,11 @@ from pathlib import Path
 from gateway.actions.database import FILE_NAME
 from gateway.actions.purge import Purge, Row, ledgers_in
 from gateway.records.callers import read_caller
+from gateway.records.index import forget_deleted
 from gateway.records.journal import Journal, Record, decode
-from gateway.records.recorder import recording_days, recording_of, recordings_in
+from gateway.records.recorder import label_of, recording_days, recording_of, recordings_in
 from gateway.records.retention import noting
-from gateway.records.search import Filter, label_of
+from gateway.records.search import Filter
 from gateway.records.tombstones import Tombstones
 
 _WHOSE = re.compile(rb'"(call_id|caller)": ?("(?:[^"\\]|\\.)*")')
@@ -89,6 +90,8 @@ def erase(held: StoredData) -> tuple[Counter[str], list[str]]:
             gone["records"] += len(lines)
     with noting(left, journal.folder):
         journal.drop_draft()
+    with noting(left, "the index"):
+        forget_deleted(held.data_dir)  # even if nothing was found: an earlier erasure may have been killed
     for folder, rows in held.rows.items():
         with noting(left, folder / FILE_NAME):
             _erase_rows(folder, rows, gone, left)

@@ -16,6 +16,8 @@ from typing import Any
 
 Record = dict[str, Any]
 
+UNFINISHED = "unfinished"  # the outcome of a call that is going on, or that a crash has cut off
+
 BLOCK = 1 << 17
 LOCK_POLL_S = 0.02
 APPEND_WAIT_S = 1

@@ -5,7 +5,9 @@ import os
 import re
 import secrets
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -15,7 +17,7 @@ import structlog
 from gateway.audio.sound import Frame, Samples, to_pcm16
 from gateway.call.call import Call
 from gateway.records.journal import Record, day_named
-from gateway.records.stereo import LEFT, RIGHT, Piece, StereoFile
+from gateway.records.stereo import LEFT, RIGHT, Piece, StereoFile, read_label
 from gateway.timeline import Event
 
 FOLDER = "recordings"
@@ -127,5 +129,12 @@ def recording_days(data_dir: Path) -> dict[date, Path]:
         return {}
 
 
-def recordings_in(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if NAME.fullmatch(f"{FOLDER}/{folder.name}/{path.name}")]
+def recordings_in(folder: Path) -> Iterator[Path]:
+    with os.scandir(folder) as entries:
+        yield from (folder / each.name for each in entries if NAME.fullmatch(f"{FOLDER}/{folder.name}/{each.name}"))
+
+
+def label_of(path: Path) -> Record | None:
+    with suppress(FileNotFoundError):  # it has just expired
+        return read_label(path)
+    return None

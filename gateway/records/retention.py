@@ -10,6 +10,7 @@ from gateway.actions.database import FILE_NAME
 from gateway.actions.purge import Purge, ledgers_in
 from gateway.config.schema import Records
 from gateway.errors import GatewayError
+from gateway.records.index import forget_deleted
 from gateway.records.journal import Journal, Record, day_named, day_of
 from gateway.records.recorder import recording_days, recordings_in
 
@@ -48,6 +49,9 @@ def sweep(data_dir: Path, settings: Records, now: float, yield_gil: Callable[[],
             for folder in ledgers_in(data_dir):
                 with noting(swept.failures, folder / FILE_NAME), closing(Purge(folder)) as ledger:
                     swept.counts["ledger_rows"] += ledger.expire(swept.before, yield_gil)
+    if swept.counts["days"] or swept.counts["recordings"]:
+        with noting(swept.failures, "the index"):
+            forget_deleted(data_dir)
     return swept
 
 
@@ -58,7 +62,7 @@ def _midnight(now: float, days_ago: int) -> float:
 def _sweep_recordings(data_dir: Path, before: float, swept: Swept, yield_gil: Callable[[], None]) -> None:
     for day, folder in recording_days(data_dir).items():
         if day < day_of(before):
-            for path in recordings_in(folder):
+            for path in list(recordings_in(folder)):
                 with noting(swept.failures, path):
                     path.unlink(missing_ok=True)
                     swept.counts["recordings"] += 1

@@ -16,9 +16,12 @@ from gateway.call.call import Call
 from gateway.config.schema import Records
 from gateway.errors import GatewayError
 from gateway.files import make_data_dir
+from gateway.records.indexer import Indexer
 from gateway.records.journal import Journal, Record, day_of, encode
+from gateway.records.questions import stock_phrases
 from gateway.records.recorder import Recorder, RecordingWriter, recorder_of, recording_of
 from gateway.records.retention import sweep
+from gateway.records.search import as_it_stands, find
 from gateway.records.tombstones import Tombstones
 
 BACKLOG = 1000
@@ -44,15 +47,18 @@ class RecordStore:
             raise GatewayError(f"data_dir: cannot create {self.folder}: {error.strerror}") from error
         if not os.access(self.folder, os.W_OK):
             raise GatewayError(f"data_dir: cannot write to {self.folder}")
+        stock_phrases()  # now, or the end of the first call would read their files on the loop
         self._tombstones, self._recordings = Tombstones(self._journal), RecordingWriter(data_dir)
         self._writer, self._reader = ThreadPoolExecutor(1, "records"), ThreadPoolExecutor(1, "records-reader")
+        self.indexer = Indexer(data_dir, self._yield_gil)
         self._recent: deque[Record] = deque(maxlen=REMEMBERED)
         self._unsaved: dict[int, Record] = {}  # by identity; only the writer takes from it
         self._tasks: list[asyncio.Task[None]] = []
         self._closed = False
+        self.changed_at = time.time()  # when a record was last added, or the store was opened
 
     async def __aenter__(self) -> Self:
-        self._tasks.append(asyncio.create_task(self._retry()))
+        self._tasks += map(asyncio.create_task, (self._retry(), self.indexer.keep_up()))
         if self._settings.keep_days or self._settings.keep_recordings_days:
             self._tasks.append(asyncio.create_task(self._sweep()))
         return self
@@ -69,6 +75,7 @@ class RecordStore:
     def close(self) -> None:
         self._closed = True
         self._recordings.close()
+        self.indexer.close()
         self._writer.shutdown(wait=False)
         self._reader.shutdown(wait=False, cancel_futures=True)
 
@@ -90,6 +97,7 @@ class RecordStore:
         if waits := len(self._unsaved) < BACKLOG:
             self._unsaved[id(record)] = record
         cause = await self._write() if waits else "too many records are waiting for the disk"
+        self.changed_at = time.time()
         if id(record) in self._unsaved or not waits:
             log.error("record_not_saved", call_id=record["call_id"], cause=cause, will_retry=waits, record=record)
 
@@ -110,6 +118,14 @@ class RecordStore:
             return next((record for record in candidates if record["call_id"] == call_id), None)
 
         return self.recent(call_id) or await asyncio.wrap_future(self._reader.submit(search))
+
+    async def look_up(self, call_id: str) -> Record | None:
+        """Like `find`, with the actions and the result as they are now. It also finds what a crash has left."""
+        if not (record := self.recent(call_id)):
+            if await self.indexer.catch_up():
+                return await self.indexer.read(lambda index: find(index, call_id, in_progress=False))
+            record = await self.find(call_id)
+        return record and await asyncio.to_thread(as_it_stands, record, self._data_dir)
 
     async def outbound_since(self, since: float) -> set[str]:
         """The ids of the outbound calls of that day and later, and perhaps of others."""
@@ -132,6 +148,7 @@ class RecordStore:
         while True:
             await asyncio.sleep(RETRY_S)
             if (count := len(self._unsaved)) and not await self._write():
+                self.changed_at = time.time()
                 log.info("records_caught_up", count=count)
 
     async def _sweep(self) -> None:
@@ -166,6 +183,7 @@ class RecordStore:
                     failures[day] = error
                 else:
                     del self._unsaved[id(record)]
+                    self.indexer.note_record()
         if failures:
             raise failures[max(failures)]
 

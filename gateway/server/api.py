@@ -7,6 +7,7 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
+from gateway.errors import GatewayError
 from gateway.records.store import RecordStore
 from gateway.server.attempts import OutboundAttempts
 from gateway.server.handoffs import Handoffs
@@ -82,9 +83,11 @@ class Api:
         return await long_json(request, found) if found else failure(404, "no call was placed with this key")
 
     async def _record(self, request: web.Request) -> web.Response:
-        if found := self.records.recent(request.match_info["id"]):
-            return await long_json(request, found)
-        return failure(404, "no call with this id has ended recently")
+        try:
+            found = await self.records.look_up(request.match_info["id"])
+        except GatewayError as error:
+            return failure(503, str(error))
+        return await long_json(request, found) if found else failure(404, "no call with this id has a record")
 
     async def _handoff(self, request: web.Request) -> web.Response:
         found = self._find_handoff(request)

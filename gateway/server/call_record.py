@@ -7,8 +7,8 @@ from gateway.backends.base import CallInfo
 from gateway.call.call import Call
 from gateway.call.transcript import plain, transcript
 from gateway.config.schema import Bot
+from gateway.records.journal import UNFINISHED
 from gateway.records.recorder import recorder_of
-from gateway.records.search import UNFINISHED
 from gateway.sip import CallFailed
 
 RECORD_VERSION = 1

@@ -19,6 +19,7 @@ from gateway.server.attempts import OutboundAttempts
 from gateway.server.bots import ReadyBot
 from gateway.server.console import Console
 from gateway.server.handoffs import Handoffs
+from gateway.server.history import History
 from gateway.server.http import serve_http
 from gateway.server.reload import Reloader
 from gateway.server.sip_calls import SipCalls
@@ -79,8 +80,9 @@ class Gateway:
             attempts = OutboundAttempts(sip, board, self.records)
             await attempts.recover()
             api = Api(board, self.reloader, self.records, self.handoffs, attempts)
-            console = Console(board, self.records)
-            routes = [*api.routes(), *console.routes()]
+            console = Console(board, self.records, self._path)
+            history = History(config.data_dir, self.records.indexer)
+            routes = [*api.routes(), *history.routes(), *console.routes()]
             http = serve_http(config.http, routes, lambda: descriptors.for_http(self.config))
             self.http_address = await stack.enter_async_context(http)
             stack.push_async_callback(attempts.close)

@@ -1,6 +1,7 @@
 """Admits calls and sees each through to its record, whatever carries it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from itertools import chain
@@ -14,6 +15,7 @@ from gateway.call.call import Call
 from gateway.call.engine import MediaEngine
 from gateway.call.pending import PendingCall
 from gateway.config.schema import Bot, Config
+from gateway.records.result import with_result
 from gateway.records.store import RecordStore
 from gateway.server.admission import Admission
 from gateway.server.bots import ReadyBot
@@ -50,7 +52,7 @@ class Switchboard:
 
     def replace(self, config: Config, bots: dict[str, ReadyBot]) -> None:
         """For the calls that come from now on."""
-        self.config, self.bots = config, bots
+        self.config, self.bots, self.configured_at = config, bots, time.time()
         self._ledger.configure(config.bots)
         self.metrics.configure(config)
 
@@ -114,6 +116,7 @@ class Switchboard:
 
     async def publish(self, record: dict[str, Any], bot: Bot | None = None) -> None:
         """To the webhook and the journal. `bot` is the call's own settings, if they are still known."""
+        record = with_result(record)
         if bot := bot or self.config.bots.get(record["bot"]):
             # After a crash an outbound call may be reported again, and its id, which is ours, tells the receiver so.
             delivery_id = record["call_id"] if record["direction"] == "outbound" else None

@@ -7,7 +7,6 @@ import pytest
 from aioice.ice import get_host_addresses
 
 from gateway.audio.wav import write_wav
-from tests.console.rig import CUT_IN
 from tests.support.sounds import RATE, caller_says
 
 FLAGS = [
@@ -21,7 +20,7 @@ FLAGS = [
 
 @pytest.fixture
 async def open_page(tmp_path):
-    """Opens an address in Chromium. Its microphone is a WAV file that says CUT_IN every few seconds, or is silent."""
+    """Opens an address in Chromium. Its microphone is a WAV file that `says` that every few seconds, if given."""
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         warnings.warn(reason := "the console was NOT tested in a browser: install Chromium", stacklevel=1)
@@ -31,8 +30,8 @@ async def open_page(tmp_path):
     expect.set_options(timeout=40_000)
     faults = []
 
-    async def opened(url, *, talks=False, microphone="allow", **options):
-        speech = caller_says(CUT_IN).samples if talks else np.zeros(1, np.float32)
+    async def opened(url, *, says=None, microphone="allow", **options):
+        speech = caller_says(says).samples if says else np.zeros(1, np.float32)
         write_wav(wav := tmp_path / "microphone.wav", [np.pad(speech, (2 * RATE, 3 * RATE))], RATE)
         flags = [*FLAGS, f"--use-file-for-fake-audio-capture={wav}", f"--use-fake-ui-for-media-stream={microphone}"]
         page = await (await playwright.chromium.launch(executable_path=chromium, args=flags)).new_page(**options)

@@ -34,6 +34,17 @@ async def until(condition):
     return found
 
 
+async def until_page(page, condition):
+    """Playwright's own waiting evaluates text, which the page's policy forbids."""
+    async with asyncio.timeout(40):
+        while not await page.evaluate(condition):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
 def talkative(folder):
     return {"greeting": wav(folder, "greeting", bot_says(GREETING)) | {"text": GREETING}, "response_timeout_s": None}
 

@@ -41,7 +41,7 @@ def test_the_table_says_that_there_is_more_and_escapes_what_a_caller_chose(data_
     result = run("list", "--data-dir", data_dir, "--limit", 3)
     _, bob, _, early = result.stdout.splitlines()
     assert bob.endswith("bob\\x1b")
-    assert early.split() == ["2027-01-05", "12:00:00", "1:01", "desk", "030123456", "-", "yes", "early"]
+    assert early.split() == ["2027-01-05", "12:00:00", "1:01", "desk", "030123456", "failed", "-", "yes", "early"]
     assert "There are more" in result.stderr
     assert "unfinished" in run("list", "--data-dir", data_dir).stdout
 

@@ -93,6 +93,7 @@ class _FlowCall:
         self._checkpoint: Checkpoint | None = None
         self._was_torn = False
         self._published: set[str] = set()
+        self._done: set[str] = set()  # keys of runs
         self._greeted = call.greeting is not None and any(mark in call.greeting.text for mark in "?？")
 
     async def run(self) -> None:
@@ -206,6 +207,8 @@ class _FlowCall:
                 and not self._was_torn
             ):
                 question.lines = question.run.task.fields[question.field].ask_again or question.lines
+        if question.phrase not in (*_FAREWELLS, "transferring"):
+            self._call.note("asked", **_about(question))
         if greeted and not self._told and (question.field or not question.run) and self._call.greeting:
             question.begun, question.heard = True, not self._call.greeting.interrupted
             question.text = self._call.greeting.text
@@ -239,8 +242,7 @@ class _FlowCall:
             by=turn.by,
             commands=[str(command) for command in turn.commands],
             missed=not turn.commands,
-            task=question.run.name if question.run else None,
-            question=question.field or question.phrase,
+            **_about(question),
         )
 
     async def _interpret(self, words: Utterance, question: Prompt) -> Interpretation:
@@ -260,6 +262,7 @@ class _FlowCall:
         self._call.fields.update(fields)
         self._published = set(fields)
         self._update_handoff()
+        self._note_done()
 
     def _update_handoff(self) -> None:
         """Always kept current, since the key 0 transfers without asking the flow."""
@@ -269,3 +272,14 @@ class _FlowCall:
             run = served  # the call is not about a step, such as saying who one is
         handoff.task, handoff.reason = run.title if run else None, hand_over.reason if hand_over else None
         handoff.lookups = self._variables.answered(self._chosen_lookups, agenda.runs)
+
+    def _note_done(self) -> None:
+        for run in self._agenda.closed:
+            if run.done and run.key not in self._done:
+                self._done.add(run.key)
+                if not self._agenda.open:  # else it was a step, or an aside
+                    self._call.note("task_done", task=run.name)
+
+
+def _about(question: Prompt) -> dict[str, str | None]:
+    return {"task": question.run.name if question.run else None, "question": question.field or question.phrase}

@@ -1,4 +1,6 @@
-"""The console: a page that calls a bot from the browser, and shows why it stopped."""
+"""The console: a page that calls a bot from the browser, finds past calls, and shows what happened in them."""
+
+from pathlib import Path
 
 from aiohttp import web
 
@@ -12,9 +14,10 @@ LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # where a browser grants t
 
 
 class Console:
-    def __init__(self, board: Switchboard, records: RecordStore) -> None:
+    def __init__(self, board: Switchboard, records: RecordStore, path: Path | None = None) -> None:
+        """`path` is that of the configuration, unless it is the built-in one."""
         self._config = board.config
-        self._api = ConsoleApi(board, records)
+        self._api = ConsoleApi(board, records, path)
 
     def routes(self) -> list[web.RouteDef]:
         return Site(self._config).routes(self._api.routes()) if self._config.console.enabled else []

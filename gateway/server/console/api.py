@@ -1,18 +1,24 @@
 """The JSON API behind the page. docs/console.md describes it."""
 
 import asyncio
+import shlex
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from gateway.actions.review import open_ledger
 from gateway.call.call import Call
+from gateway.config.loader import BUILT_IN
 from gateway.records.store import RecordStore
 from gateway.server.console import live
 from gateway.server.console.bench_case import bench_case
 from gateway.server.console.browser_calls import BrowserCalls, Offer
 from gateway.server.console.recording import Recording
+from gateway.server.console.setting_edit import sensitivity_edit
 from gateway.server.console.site import local_host
+from gateway.server.console.text_case import text_case
 from gateway.server.console.timeline_view import timeline_view
 from gateway.server.console.views import describe_bot, describe_call, describe_record
 from gateway.server.console.websocket_fallback import LARGEST_MESSAGE, PROTOCOL, WebSocketFallback
@@ -20,6 +26,7 @@ from gateway.server.http import SHARE, read_body, subprotocols
 from gateway.server.long_answer import long_json
 from gateway.server.refusal import Refused
 from gateway.server.switchboard import Switchboard
+from gateway.terminal import printable
 from gateway.throttle import Pacer
 
 RECENT_CALLS = 30
@@ -36,14 +43,18 @@ class Tuning(BaseModel):
 
 
 class ConsoleApi:
-    def __init__(self, board: Switchboard, records: RecordStore) -> None:
+    def __init__(self, board: Switchboard, records: RecordStore, path: Path | None) -> None:
         self._board, self._records = board, records
+        self._path = path.absolute() if path else BUILT_IN
+        self._path_for_shell = printable(shlex.quote(str(self._path)))
         self._browser_calls = BrowserCalls(board, records)
         self._viewers = 0
 
     def routes(self) -> list[web.RouteDef]:
         return [
+            web.get("/console/api/status", self._status),
             web.get("/console/api/bots", self._bots),
+            web.get("/console/api/bots/{name:[^/]+}/sensitivity", self._edit),
             web.get("/console/api/calls", self._calls),
             web.post("/console/api/calls", self._place),
             web.get(CALL, self._call),
@@ -52,20 +63,37 @@ class ConsoleApi:
             web.get(f"{CALL}/socket", self._socket, allow_head=False),
             web.get(f"{CALL}/live", self._live, allow_head=False),
             web.get(f"{CALL}/audio", self._audio),
-            web.get(f"{CALL}/pauses/{{number:[0-9]{{1,6}}}}/case", self._case),
+            web.get(f"{CALL}/pauses/{{number:[0-9]{{1,6}}}}/case", self._bench_case),
+            web.get(f"{CALL}/lines/{{number:[0-9]{{1,6}}}}/case", self._text_case),
         ]
+
+    async def _status(self, request: web.Request) -> web.Response:
+        """The page asks every few seconds, and fetches whatever else has changed."""
+
+        def count_flagged() -> int:
+            with open_ledger(self._board.config.data_dir) as database:
+                return database.count_flagged()
+
+        status = {"needs_person": await asyncio.to_thread(count_flagged), "records": self._records.changed_at}
+        return await long_json(request, status | {"settings": self._board.configured_at, "live": self._live_calls()})
 
     async def _bots(self, _: web.Request) -> web.Response:
         config = self._board.config
         bots = [describe_bot(name, bot) for name, bot in config.bots.items()]
         stun = config.console.stun_server
-        return web.json_response({"bots": bots, "ice_servers": [{"urls": f"stun:{stun}"}] if stun else []})
+        ice_servers = [{"urls": f"stun:{stun}"}] if stun else []
+        return web.json_response({"bots": bots, "config": str(self._path), "ice_servers": ice_servers})
+
+    async def _edit(self, request: web.Request) -> web.Response:
+        if (name := request.match_info["name"]) not in self._board.config.bots:
+            raise Refused(404, "there is no such bot")
+        edit = await asyncio.to_thread(sensitivity_edit, self._path, name, is_built_in=self._path == BUILT_IN)
+        return web.json_response(edit._asdict() | {"file": str(self._path)})
 
     async def _calls(self, request: web.Request) -> web.Response:
         recent = await self._records.latest(RECENT_CALLS)
         await request.app[SHARE].wait()
-        calls = sorted(self._board.calls, key=lambda call: -call.started_at)
-        return web.json_response({"live": [*map(describe_call, calls)], "recent": [*map(describe_record, recent)]})
+        return web.json_response({"live": self._live_calls(), "recent": [*map(describe_record, recent)]})
 
     async def _place(self, request: web.Request) -> web.Response:
         call_id, sdp = await self._browser_calls.take(await _read(request, Offer), local_host(request))
@@ -75,7 +103,7 @@ class ConsoleApi:
         if call := self._live_call(request):
             return await long_json(request, live.snapshot(call))
         record = await self._record(request)
-        view = {"call": describe_record(record), **timeline_view(record["timeline"]), "events": record["timeline"]}
+        view = {"call": describe_record(record), **_view(record), "events": record.get("timeline", [])}
         try:
             levels = await asyncio.to_thread((await self._recording(record)).levels)
         except Refused:
@@ -109,14 +137,15 @@ class ConsoleApi:
         return socket
 
     async def _live(self, request: web.Request) -> web.StreamResponse:
+        async def until_begun() -> Call | None:
+            await self._browser_calls.until_begun(request.match_info["id"])
+            return self._live_call(request)
+
         if self._viewers >= MOST_VIEWERS:
             raise Refused(503, f"{MOST_VIEWERS} viewers are watching calls already")
         self._viewers += 1
         try:
-            await self._browser_calls.until_begun(request.match_info["id"])
-            if (call := self._live_call(request)) is None:
-                raise Refused(404, "no call with this id is going on")
-            return await live.stream(request, call, lambda: call in self._board.calls)
+            return await live.stream(request, until_begun, lambda call: call in self._board.calls)
         finally:
             self._viewers -= 1
 
@@ -124,9 +153,9 @@ class ConsoleApi:
         recording = await self._recording(await self._record(request))
         return web.FileResponse(recording.path, headers={"Content-Type": "audio/wav"})
 
-    async def _case(self, request: web.Request) -> web.Response:
+    async def _bench_case(self, request: web.Request) -> web.Response:
         record = await self._record(request)
-        view, number = timeline_view(record["timeline"]), int(request.match_info["number"])
+        view, number = _view(record), int(request.match_info["number"])
         if not 1 <= number <= len(view["pauses"]):
             raise Refused(404, f"the call has no pause {number}")
         if (wish := request.query.get("should_stop")) not in (None, "true", "false"):
@@ -134,15 +163,28 @@ class ConsoleApi:
         pause, bot = view["pauses"][number - 1], self._board.config.bots.get(record["bot"])
         should_stop = pause["verdict"] == "interrupted" if wish is None else wish == "true"
         recording = await self._recording(record)
-        name, archive = await asyncio.to_thread(bench_case, record, view, pause, recording, bot, should_stop)
+        parts = (record, view, pause, recording, bot, should_stop, self._path_for_shell)
+        name, archive = await asyncio.to_thread(bench_case, *parts)
         headers = {"Content-Disposition": f'attachment; filename="{name}.zip"'}
         return web.Response(body=archive, content_type="application/zip", headers=headers)
+
+    async def _text_case(self, request: web.Request) -> web.Response:
+        record, number = await self._record(request), int(request.match_info["number"])
+        bot = self._board.config.bots.get(record["bot"])
+        name, text = await asyncio.to_thread(
+            text_case, record, _view(record)["lines"], number, bot, self._path_for_shell
+        )
+        headers = {"Content-Disposition": f'attachment; filename="{name}.yaml"'}
+        return web.Response(body=text.encode(errors="replace"), content_type="application/yaml", headers=headers)
+
+    def _live_calls(self) -> list[dict[str, Any]]:
+        return [describe_call(call) for call in sorted(self._board.calls, key=lambda call: -call.started_at)]
 
     def _live_call(self, request: web.Request) -> Call | None:
         return next((call for call in self._board.calls if call.info.id == request.match_info["id"]), None)
 
     async def _record(self, request: web.Request) -> dict[str, Any]:
-        if (record := await self._records.find(request.match_info["id"])) is None:
+        if (record := await self._records.look_up(request.match_info["id"])) is None:
             raise Refused(404, "there is no record of this call")
         await request.app[SHARE].wait()  # for the work on it
         return record
@@ -151,6 +193,10 @@ class ConsoleApi:
         if (path := await asyncio.to_thread(self._records.recording, record)) is None:
             raise Refused(404, "there is no recording of this call")
         return Recording(path)
+
+
+def _view(record: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    return timeline_view(record.get("timeline", []), record.get("actions", []))
 
 
 async def _read(request: web.Request, model: type[Body]) -> Body:

@@ -1,16 +1,15 @@
 """Turns one pause of a recorded call into a suite for `gateway bench`. Nothing of it stays on the gateway."""
 
-from datetime import UTC, datetime
-from io import BytesIO, StringIO
+from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 import soundfile
-from ruamel.yaml import YAML
 
 from gateway.audio.sound import Audio, dbfs, frame_size
 from gateway.config.schema import Bot
+from gateway.server.console.case_file import as_yaml, case_name, literal
 from gateway.server.console.recording import Recording
 from gateway.server.console.timeline_view import Entry
 from gateway.server.refusal import Refused
@@ -19,15 +18,21 @@ MARGIN_S = 0.15  # around each clip; the bench trims what is silent
 ACTIVE_DB = 25  # frames this close to the loudest make up a clip's level
 
 HEADING = """\
-# Saved from the console. Run it with: gateway bench {name}/case.yaml --config YOUR_GATEWAY.yaml
+# Saved from the console. Run it with: gateway bench {name}/case.yaml --config {config}
 # In the call, the verdict was {verdict} ({reason}).
 """
 
 
 def bench_case(
-    record: Entry, view: dict[str, list[Entry]], pause: Entry, recording: Recording, bot: Bot | None, should_stop: bool
+    record: Entry,
+    view: dict[str, list[Entry]],
+    pause: Entry,
+    recording: Recording,
+    bot: Bot | None,
+    should_stop: bool,
+    config: str = "gateway.yaml",
 ) -> tuple[str, bytes]:
-    """A name, and a ZIP file with a folder of that name. It blocks."""
+    """A name, and a ZIP file with a folder of that name. `config` is for its heading. It blocks."""
     if pause["verdict"] is None or pause["reason"] == "key":
         raise Refused(409, "only a sound that had its verdict can become a case")
     turns, prompt = _lead_up([line for line in view["lines"] if line["at"] <= pause["onset"]], pause)
@@ -36,24 +41,24 @@ def bench_case(
     clips = {f"turn-{number}.wav": recording.caller(*span) for number, span in enumerate(turns, 1)}
     if not all(clip.samples.any() for clip in (cue, *clips.values())):
         raise Refused(409, "the recording does not have the caller's sound at that time")
-    name = f"case-{datetime.fromtimestamp(record['started_at'], UTC):%Y%m%d-%H%M%S}-{pause['number']}"
+    name = case_name("case", record, pause["number"])
     case = {
         "case_id": name,
         "kind": "recorded",
         "turns": list(clips),
-        "robot_utterance": _literal(prompt[-1]["text"] or prompt[-1].get("unheard")),
+        "robot_utterance": literal(prompt[-1]["text"] or prompt[-1].get("unheard")),
         "interrupt_at_ms": sum(line.get("heard_ms", 0) for line in prompt[:-1]) + pause["reply_ms"],
         "user_audio": "cue.wav",
-        "user_utterance": _literal(said.get("text") or pause["evidence"].get("words")),
+        "user_utterance": literal(said.get("text") or pause["evidence"].get("words")),
         "matrix": {"level_dbfs": _level(cue)},
         "expected": {"tts_should_stop": should_stop},
     }
     suite = {
-        "bot": _literal(record["bot"]),
+        "bot": literal(record["bot"]),
         "language": bot.language if bot else "en",
         "cases": [_without_blanks(case)],
     }
-    text = HEADING.format(name=name, verdict=pause["verdict"], reason=pause["reason"]) + _yaml(suite)
+    text = HEADING.format(name=name, config=config, verdict=pause["verdict"], reason=pause["reason"]) + as_yaml(suite)
     with ZipFile(archive := BytesIO(), "w") as folder:
         folder.writestr(f"{name}/case.yaml", text)
         for file, clip in {**clips, "cue.wav": cue}.items():
@@ -94,17 +99,5 @@ def _level(clip: Audio) -> int:
     return min(round(dbfs(np.concatenate([frame for frame in frames if dbfs(frame) >= loudest - ACTIVE_DB]))), 0)
 
 
-def _literal(text: str | None) -> str | None:
-    """In a suite, `${` would read the environment."""
-    return text and text.replace("${", "$${")
-
-
 def _without_blanks(case: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in case.items() if value not in (None, "", [])}
-
-
-def _yaml(suite: dict[str, Any]) -> str:
-    yaml = YAML()
-    yaml.indent(sequence=4, offset=2)
-    yaml.dump(suite, text := StringIO())
-    return text.getvalue()

@@ -8,6 +8,7 @@ from aiohttp.typedefs import Handler
 
 from gateway.config.network import is_loopback
 from gateway.config.schema import Config
+from gateway.errors import GatewayError
 from gateway.server.http import failure, host_named
 from gateway.server.refusal import Refused
 
@@ -51,6 +52,8 @@ class Site:
                 response = await handler(request)
             except Refused as error:
                 response = failure(error.status, str(error), error.headers)
+            except GatewayError as error:  # the index or the ledger
+                response = failure(503, str(error))
             response.headers.update(HEADERS)
             return response
 

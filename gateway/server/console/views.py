@@ -34,7 +34,7 @@ def describe_call(call: Call) -> dict[str, Any]:
 
 
 def describe_record(record: dict[str, Any]) -> dict[str, Any]:
-    return {key: record.get(key) for key in LISTED}
+    return {key: record.get(key) for key in (*LISTED, "result", "question", "cause")}
 
 
 def _caveat(settings: BargeIn) -> str | None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter
 
-from gateway.audio.sound import FRAME_S
 from gateway.call.response_time import ResponseTimer
+from gateway.call.stop_time import StopTimer
 from gateway.server.metrics.exposition import HistogramByBot
 from gateway.timeline import Event, Timeline
 
@@ -70,23 +70,18 @@ class _Reader:
 
     def __init__(self, metrics: CallMetrics, bot: str) -> None:
         self._metrics, self._bot = metrics, bot
-        self._paused_at: float | None = None
-        self._response_timer = ResponseTimer()
+        self._stop_timer, self._response_timer = StopTimer(), ResponseTimer()
         self._had_echo = False
 
     def read(self, event: Event) -> None:
         metrics, bot = self._metrics, self._bot
         if response := self._response_timer.read(event):
             metrics.response.labels(bot).observe(response["total_ms"] / 1000)
+        if (stop_s := self._stop_timer.read(event)) is not None:
+            metrics.stop.labels(bot).observe(stop_s)
         match event.name, event.details:
-            case ("speech_suspected", {"reason": "pause"}) | ("duck_became_pause", _):
-                self._paused_at = event.at
             case verdict, {"reason": reason} if verdict in VERDICTS:
                 metrics.verdicts.labels(bot, verdict, reason).inc()
-                if verdict == "interrupted":
-                    self._stopped(event)
-                if verdict != "interruption_discarded":
-                    self._paused_at = None
             case "stale_audio_dropped", {"dropped_ms": dropped_ms}:
                 metrics.stale.labels(bot).inc(dropped_ms / 1000)
             case "echo_found", _ if not self._had_echo:
@@ -96,11 +91,3 @@ class _Reader:
                 metrics.calls.labels(bot, outcome).inc()
             case kind, _ if kind in BACKEND_ERRORS:
                 metrics.errors.labels(bot, kind).inc()
-
-    def _stopped(self, interruption: Event) -> None:
-        """Only where the bot was audible and speech stopped it. A key or a bare transcript has no onset of its own."""
-        details = interruption.details
-        stop_s = (interruption.at if self._paused_at is None else self._paused_at) - details["onset"]
-        unheard = details["reason"] == "transcript" and stop_s < 2 * FRAME_S
-        if details.get("heard_ms") and details["reason"] != "key" and not unheard:
-            self._metrics.stop.labels(self._bot).observe(max(stop_s, 0))

@@ -39,8 +39,21 @@ export function clock(seconds, decimals = 0) {
 }
 
 export function dayAndTime(unixSeconds) {
-  const date = new Date(unixSeconds * 1000);
-  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString() : date.toLocaleString();
+  const [date, now] = [new Date(unixSeconds * 1000), new Date()];
+  if (date.toDateString() === now.toDateString()) return date.toLocaleTimeString();
+  const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return date.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 }
 
 export const spaced = (name) => (name ?? "").replaceAll("_", " ");
+export const badge = (tone, text) => element("span", { className: `badge ${tone}` }, text);
+export const aside = (text) => element("span", { className: "hint" }, text);
+export const smallButton = (label, onclick) => element("button", { className: "small", type: "button", onclick }, label);
+
+/** Keeps the first option, and the choice even if it is no longer among the `values`. */
+export function setOptions(select, values, label = (value) => value) {
+  const chosen = select.value;
+  const options = [...new Set([...values, chosen])].filter(Boolean).map((value) => new Option(label(value), value));
+  select.replaceChildren(select.options[0], ...options);
+  select.value = chosen;
+}

@@ -1,6 +1,7 @@
-// A call in words: what was said, each pause with its verdict, and the actions.
+// A call in words: what was said and understood, each pause with its verdict, and the requests of its actions.
 
-import { byId, clock, element, setText, showList, spaced } from "./dom.js";
+import { listed } from "./actions.js";
+import { aside, badge, byId, clock, element, showList, smallButton, spaced } from "./dom.js";
 
 const VERDICTS = {
   interrupted: "Interrupted",
@@ -9,7 +10,7 @@ const VERDICTS = {
   interruption_discarded: "Played on",
 };
 const CUTS = { interrupted: "interrupted", cleared: "cleared by the backend", reply_cut_off: "the call ended" };
-const ACTION_TONES = { succeeded: "good", failed: "bad", unknown: "bad" };
+const FULL_BAR_MS = 2000;
 const NOTICES = {
   sensitivity_changed: ({ sensitivity }) => `Sensitivity set to ${sensitivity}`,
   echo_found: ({ echo_delay_ms, echo_loss_db }) => `Echo found: ${echo_delay_ms} ms late, ${echo_loss_db} dB down`,
@@ -18,16 +19,13 @@ const NOTICES = {
   held: () => "On hold",
   resumed: () => "Off hold",
   transfer_started: ({ to }) => `Transferring to ${to}`,
+  answered_by: ({ by }) => `Answered by: ${by}`,
+  task_done: ({ task }) => `Task done: ${spaced(task)}`,
   ended: ({ outcome }) => `Call ended: ${spaced(outcome)}`,
 };
 
 export const toneOf = ({ verdict }) =>
   verdict === null ? "faint" : ["interrupted", "false_alarm"].includes(verdict) ? verdict : "played_on";
-
-const badge = (tone, text) => element("span", { className: `badge ${tone}` }, text);
-const aside = (text) => element("span", { className: "hint" }, text);
-const plainly = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const listed = (values) => Object.entries(values ?? {}).map(([name, value]) => `${name}: ${plainly(value)}`).join(", ");
 
 function notices(events) {
   // Dragging the slider sets many values, of which only the last is worth a line.
@@ -52,6 +50,31 @@ function drawLine({ speaker, text, unheard, cut, keys, ignored, until, heard_ms,
   ];
 }
 
+function drawUnderstanding({ understood, not_understood, continues, turn_end }) {
+  const { commands = [], by } = understood ?? {};
+  const waited = turn_end?.silence_ms === null ? "" : ` after ${turn_end?.silence_ms} ms`;
+  return [
+    commands.length > 0 &&
+      element("span", {}, by === "rules" ? "understood " : `understood by the ${by} `, ...commands.flatMap((each) => [element("code", {}, each), " "])),
+    not_understood && !commands.length && understood && element("span", {}, "no command fitted"),
+    continues && element("span", { className: "caveat" }, "goes on from a turn that was cut off"),
+    turn_end && element("span", {}, `turn ended${waited}: ${turn_end.explanation ?? spaced(turn_end.reason)}`),
+  ];
+}
+
+function drawResponse({ total_ms, stages_ms }) {
+  const stages = Object.entries(stages_ms);
+  const pieces = stages.map(([stage, ms]) => {
+    const piece = element("i", { className: stage });
+    piece.style.width = `${(100 * ms) / Math.max(total_ms, FULL_BAR_MS)}%`;
+    return piece;
+  });
+  return [
+    element("span", {}, element("span", { className: "stages" }, ...pieces), ` answered after ${total_ms} ms `),
+    ...stages.map(([stage, ms]) => element("span", { className: `stage ${stage}` }, `${spaced(stage)} ${ms} `)),
+  ];
+}
+
 function measures({ reaction, reaction_ms, verdict_ms, evidence }) {
   const { words, level_dbfs, floor_dbfs, speech_ms, probability } = evidence;
   return [
@@ -67,15 +90,16 @@ function measures({ reaction, reaction_ms, verdict_ms, evidence }) {
 export class Feed {
   #listener;
 
-  /** `listener` has `seek(at)` and `save(pause, shouldStop)`. */
+  /** `listener` has `seek(at)`, `savePause(pause, shouldStop)` and `saveLine(line)`. */
   constructor(listener) {
     this.#listener = listener;
+    byId("explain").onchange = ({ target }) => byId("feed").classList.toggle("plain", !target.checked);
   }
 
-  show({ lines, pauses, actions, events, live, recorded }) {
+  show({ lines, pauses, actions, events, live, recorded, hasDialog }) {
     const items = [
       ...pauses.map((pause) => ({ at: pause.onset - 0.1, pause, live, recorded })), // ahead of the words that caused it
-      ...lines.map((line) => ({ at: line.at, line })),
+      ...lines.map((line) => ({ at: line.at, line, hasDialog })),
       ...actions.flatMap(({ name, requests }) => requests.map((sent) => ({ at: sent.at, name, sent }))),
       ...notices(events),
     ].sort((one, other) => one.at - other.at);
@@ -83,15 +107,15 @@ export class Feed {
     const follows = live && feed.scrollHeight - feed.scrollTop - feed.clientHeight < 40;
     showList(feed, items, (item) => this.#draw(item));
     if (follows) feed.scrollTop = feed.scrollHeight;
-    const latest = live && pauses.findLast(({ verdict }) => verdict);
-    setText("verdict", latest ? `Pause ${latest.number}: ${VERDICTS[latest.verdict]}` : "");
-    byId("actions-part").hidden = !actions.length;
-    showList(byId("actions"), actions, (action) => this.#drawAction(action));
+    const latest = live ? pauses.filter(({ verdict }) => verdict).slice(-1) : [];
+    showList(byId("verdict"), latest, (pause) =>
+      element("span", {}, badge(toneOf(pause), `#${pause.number} ${VERDICTS[pause.verdict]}`), " ", pause.explanation),
+    );
   }
 
   #draw(item) {
     const { line, pause, sent } = item;
-    if (line) return this.#row(line.speaker, line.at, line.speaker, drawLine(line));
+    if (line) return this.#row(line.speaker, line.at, line.speaker, this.#drawTurn(item));
     if (pause) return this.#row(`pause ${toneOf(pause)}`, pause.onset, `#${pause.number}`, this.#drawPause(item));
     if (!sent) return this.#row(item.bad ? "notice bad" : "notice", item.at, "", [item.notice]);
     const outcome = [spaced(sent.verdict ?? "sent"), sent.cause].filter(Boolean).join(": ");
@@ -105,12 +129,21 @@ export class Feed {
     return element("li", { className }, go, element("b", {}, who), element("div", {}, ...content));
   }
 
+  #drawTurn({ line, hasDialog }) {
+    const why = (line.response ? drawResponse(line.response) : drawUnderstanding(line)).filter(Boolean);
+    const isTurn = line.speaker === "caller" && !line.ignored && (line.text || line.not_understood);
+    const save = hasDialog && isTurn && smallButton("Save as text case", () => this.#listener.saveLine(line));
+    return [
+      element("p", { className: line.not_understood ? "said missed" : "said" }, ...drawLine(line), " ", line.not_understood && badge("abandoned", "not understood"), " ", save),
+      why.length > 0 && element("p", { className: "why" }, ...why),
+    ];
+  }
+
   #drawPause({ pause, live, recorded }) {
     const verdict = VERDICTS[pause.verdict] ?? (live ? "Listening…" : "No verdict");
     const facts = measures(pause).map(([name, value]) => element("span", {}, aside(`${name} `), value, " "));
     const stopped = pause.verdict === "interrupted";
-    const save = (label, shouldStop) =>
-      element("button", { className: "small", onclick: () => this.#listener.save(pause, shouldStop) }, label);
+    const save = (label, shouldStop) => smallButton(label, () => this.#listener.savePause(pause, shouldStop));
     const buttons = [save("Save as bench case", stopped), save(`Save as “should ${stopped ? "not " : ""}stop”`, !stopped)];
     const canBeReplayed = recorded && pause.verdict && pause.reason !== "key" && pause.reply_ms > 0;
     return [
@@ -118,18 +151,5 @@ export class Feed {
       element("p", { className: "facts" }, ...facts),
       canBeReplayed && element("p", { className: "buttons" }, ...buttons),
     ];
-  }
-
-  #drawAction({ name, key, status, values, held, record_id, flag }) {
-    return element(
-      "li",
-      {},
-      badge(ACTION_TONES[status] ?? "faint", spaced(status)),
-      element("b", {}, ` ${name}${key && key !== name ? ` (${key})` : ""} `),
-      listed(values),
-      record_id && aside(` record ${record_id}`),
-      held && status === "not_sent" && aside(" held while the caller speaks"),
-      flag && element("span", { className: "caveat" }, ` needs a person: ${flag}`),
-    );
   }
 }

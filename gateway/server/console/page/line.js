@@ -115,7 +115,7 @@ export class Line {
         setTimeout(gathered, GATHER_MS);
       });
     }
-    return json("calls", { method: "POST", body: { ...order, sdp: peer.localDescription.sdp } });
+    return json("console/api/calls", { method: "POST", body: { ...order, sdp: peer.localDescription.sdp } });
   }
 
   #follow(state) {
