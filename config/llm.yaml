@@ -12,11 +12,11 @@ bots:
         model: ${LLM_MODEL:-your-model}
         api_key: ${LLM_API_KEY:-}
         prompt: |
-          You book installation visits. Find a free day and part of the day, read them back,
-          and book once the caller agrees.
+          You book installation visits. Find a free day and part of the day, and book it.
     actions:
       booking:                  # the tools submit_booking and cancel_booking
         description: Books the installation.
+        confirm: true           # the gateway reads the values back, and submits only on a yes
         parameters:
           day: {type: string, format: date}
           part: {type: string, enum: [morning, afternoon]}

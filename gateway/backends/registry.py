@@ -22,17 +22,17 @@ from gateway.config.flow import FlowDialog
 from gateway.config.llm import ChatModel, LlmDialog
 from gateway.config.realtime import GeminiLive, OpenAiRealtime
 from gateway.config.schema import Bot, PipelineBackend, StreamBackend
-from gateway.dialog.factory import dialog_factory
+from gateway.dialog.factory import dialog_factory, read_back_for
 from gateway.link import WebClient
 from gateway.speech import Synthesizer
 
 S = TypeVar("S")
-R = TypeVar("R", OpenAiRealtime, GeminiLive)
+R = TypeVar("R", bound=OpenAiRealtime | GeminiLive)
 
 
 @dataclass(frozen=True)
 class CallParts:
-    """What one call's backend is made from. One that `has_dialog` is sure to get both speech engines."""
+    """What one call's backend is made from. One that `needs_speech` is sure to get both speech engines."""
 
     info: CallInfo
     web: WebClient
@@ -50,6 +50,11 @@ class BackendFactory(ABC, Generic[S]):
 
     def __init__(self, settings: S, bot: Bot) -> None:
         self.settings, self.bot = settings, bot
+
+    @property
+    def needs_speech(self) -> bool:
+        """The bot's `asr` and `tts`, all through the call."""
+        return self.has_dialog
 
     @property
     def language_model(self) -> ChatModel | None:
@@ -89,11 +94,20 @@ class _StreamFactory(BackendFactory[StreamBackend]):
 
 
 class RealtimeFactory(BackendFactory[R]):
+    def __init__(self, settings: R, bot: Bot) -> None:
+        super().__init__(settings, bot)
+        self._read_back = read_back_for(bot)
+
+    @property
+    def needs_speech(self) -> bool:
+        return self.bot.reads_back
+
     @abstractmethod
     def sessions(self, web: WebClient) -> SessionMaker: ...
 
     def make(self, call: CallParts) -> Backend:
-        return Realtime(self.settings, self.bot, call.info, call.actions, self.sessions(call.web), call.transcriber)
+        speech = call.transcriber, call.synthesizer, self._read_back
+        return Realtime(self.settings, self.bot, call.info, call.actions, self.sessions(call.web), *speech)
 
 
 class _OpenAiFactory(RealtimeFactory[OpenAiRealtime]):

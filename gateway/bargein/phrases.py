@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from gateway.config.phrases import Phrasebook
@@ -52,6 +53,12 @@ def may_agree(text: str, book: Phrasebook) -> bool:
     return _has_any(text, _tokenized(book.yes_words)) and not _has_any(
         text, _tokenized(book.no_words + book.interruptions)
     )
+
+
+def only_agrees(text: str, book: Phrasebook, repeated: Iterable[str]) -> bool:
+    """Whether there is a yes, and beside it only acknowledgements and words that are `repeated` from the question."""
+    harmless = _tokenized((*book.yes_words, *book.acknowledgements)) | {(word,) for word in repeated}
+    return may_agree(text, book) and _consists_of(text, harmless)
 
 
 def _consists_of(text: str, phrases: Tokenized) -> bool:

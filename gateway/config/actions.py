@@ -175,6 +175,8 @@ class ActionSettings(Tool):
     record_id: JsonPath | None = Field(
         "id", description="Where the id is in the answer, such as `data.id`; null if it is the create's request id."
     )
+    confirm: bool = Field(False, description="A model's values are read back, and submitted only on the caller's yes.")
+    read_back: str | None = Field(None, description="Its wording, with `{name}` for a value; unset, all are listed.")
     safe_to_retry: bool = Field(False, description="The service acts once on each `Idempotency-Key`.")
     timeout_s: float = Field(5, gt=0, description="The longest wait for one answer.")
     wait_s: float = Field(10, gt=0, description="The longest that a caller waits before the outcome is called unknown.")
@@ -194,6 +196,20 @@ class ActionSettings(Tool):
                 raise ValueError(f"`{name}` cannot use {{record_id}}, which is not known yet")
         if self.lookup and "request_id" not in self.lookup.placeholders:
             raise ValueError("`lookup` must use {request_id}, or it could find some other record")
+        return self
+
+    @model_validator(mode="after")
+    def _read_back_can_be_filled(self) -> Self:
+        if self.read_back is None:
+            return self
+        if not self.confirm:
+            raise ValueError("`read_back` needs `confirm: true`")
+        known, named = self.tool_schema["properties"], PLACEHOLDER.findall(self.read_back)
+        if {"{", "}"} & {*PLACEHOLDER.sub("", self.read_back)} or set(named) - known.keys() or (known and not named):
+            choice = ", ".join(f"{{{name}}}" for name in known) or "nothing"
+            raise ValueError(f"`read_back` must name the action's values, and may have in braces only {choice}")
+        if not any(map(str.isalnum, self.read_back)) or self.read_back.rstrip().endswith(("?", "？")):
+            raise ValueError("`read_back` must be a statement; the gateway adds the question")
         return self
 
     def _calls(self) -> Iterator[HttpCall]:

@@ -1,9 +1,14 @@
 """A bot's language, as a BCP 47 tag."""
 
 from collections.abc import Collection
-from typing import Annotated, Literal, cast, get_args
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Literal, cast, get_args
 
 from pydantic import AfterValidator
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 # The languages in which the gateway reads a caller's words, and writes out numbers, by rules of its own.
 Language = Literal["en", "de", "zh"]
@@ -41,6 +46,17 @@ def code_among(tag: str, known: Collection[str]) -> str | None:
     language, *more = tag.split("-")
     codes = (tag, *(f"{language}-{subtag}" for subtag in reversed(more)), language, _OTHER_CODE.get(language))
     return next((code for code in codes if code in known), None)
+
+
+@cache
+def locale_of(tag: str) -> "Locale":
+    """For the forms of days, times and numbers."""
+    from babel import Locale, UnknownLocaleError  # a slow import
+
+    for known in (tag, primary(tag)):
+        with suppress(ValueError, UnknownLocaleError):
+            return Locale.parse(known, sep="-")
+    return Locale("en")
 
 
 def name_of(tag: str) -> str:

@@ -44,6 +44,9 @@ class Sentences(NamedTuple):
     unknown: str
     transferring: str
     transfer_failed: str
+    read_back: str
+    is_that_correct: str
+    say_yes_or_no: str
     offer_call: str
     briefing_caller: str
     briefing_task: str

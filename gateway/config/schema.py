@@ -306,10 +306,13 @@ class Bot(Section):
 
     @property
     def _may_recognize(self) -> bool:
-        kinds = (PipelineBackend, Realtime) if self.turns.mode == "adaptive" else PipelineBackend
+        kinds = (PipelineBackend, Realtime) if self.turns.mode == "adaptive" or self.reads_back else PipelineBackend
         return self.barge_in.verdict == "local_asr" or any(isinstance(each, kinds) for each in self.backends.values())
 
     def warnings(self) -> Iterator[str]:
+        for key, backend in self.backends.items():
+            if self.reads_back and isinstance(backend, PipelineBackend) and isinstance(backend.dialog, Plugin):
+                yield f"{key}.dialog is a Python class, so an action's `confirm` has no effect on it"
         unused = () if self.flows else ("flow.", "words.")
         if missing := [key for key in self.phrasebook.missing if not key.startswith(unused)]:
             some = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
@@ -319,6 +322,10 @@ class Bot(Section):
         )
         if voice and not code_among(self.language, [voice[1]]):
             yield f"tts.voice speaks {name_of(voice[1])}, but the bot's language is {name_of(self.language)}"
+
+    @property
+    def reads_back(self) -> bool:
+        return any(action.confirm for action in self.actions.values())
 
     @property
     def starts_early(self) -> bool:

@@ -60,6 +60,11 @@ class CallerInput(Generic[T]):
         return bool(self._waiting)
 
     @property
+    def oldest(self) -> T:
+        """It goes on waiting."""
+        return self._waiting[0]
+
+    @property
     def is_active(self) -> bool:
         """It is the caller's turn, not the bot's."""
         return self.in_progress or self.has_waiting
@@ -108,6 +113,20 @@ class CallerInput(Generic[T]):
         await self.changes.until(lambda: self.has_waiting or not self.in_progress)
         return self.has_waiting
 
+    async def arrives_within(self, timeout_s: float | None) -> bool:
+        """False after that much silence. The time starts again when a caller who was away is back."""
+        deadline = _after(timeout_s)
+        while not await self.caller_spoke():
+            if self.is_away:
+                await self.changes.until(lambda: not self.is_away)
+                deadline = _after(timeout_s)
+            try:
+                async with asyncio.timeout_at(deadline):
+                    await self.changes.until(lambda: self.is_active or self.is_away)
+            except TimeoutError:
+                return False
+        return True
+
     def _update(self) -> None:
         held = self.is_active or self._unjudged
         if held != self._held:
@@ -140,3 +159,7 @@ class DialogActions:
 
     async def query(self, name: str, values: Values) -> Any:
         return await self._actions.query(name, values)
+
+
+def _after(seconds: float | None) -> float | None:
+    return None if seconds is None else asyncio.get_running_loop().time() + seconds

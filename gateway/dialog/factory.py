@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import aiohttp
 
@@ -10,6 +11,18 @@ from gateway.dialog.base import Dialog
 from gateway.dialog.parrot import Parrot
 from gateway.errors import GatewayError
 from gateway.plugins import load_plugin
+
+if TYPE_CHECKING:
+    from gateway.dialog.llm.read_back import ReadBack
+
+
+def read_back_for(bot: Bot) -> "ReadBack | None":
+    """Blocks, unless no action has `confirm`."""
+    if not bot.reads_back:
+        return None
+    from gateway.dialog.llm.read_back import ReadBack
+
+    return ReadBack(bot)
 
 
 def dialog_factory(
@@ -40,8 +53,8 @@ def dialog_factory(
         case LlmDialog():
             from gateway.dialog.llm import Endpoint, Llm, Tools
 
-            tools = Tools(bot)
-            return lambda http: Llm(settings, bot, tools, Endpoint(settings, http), now)
+            tools, read_back = Tools(bot), read_back_for(bot)
+            return lambda http: Llm(settings, bot, tools, Endpoint(settings, http), now, read_back)
         case Plugin():
             make = load_plugin(settings, Dialog.run)
             make()  # a constructor that rejects its options does so now

@@ -66,8 +66,8 @@ class ReadyBot:
     @property
     def synthesizes(self) -> bool:
         prompts = (self.settings.greeting, self._apology, self._takeover, self.settings.voicemail.message)
-        has_dialog = any(factory.has_dialog for factory in self.factories.values())
-        return has_dialog or self._offer is not None or any(prompt and not prompt.audio for prompt in prompts)
+        needs_speech = any(factory.needs_speech for factory in self.factories.values())
+        return needs_speech or self._offer is not None or any(prompt and not prompt.audio for prompt in prompts)
 
     @cached_property
     def recognizer(self) -> Recognizer:
@@ -130,14 +130,14 @@ class ReadyBot:
         """One call's backend, by its key in `Bot.backends`."""
         transcriber = transcriber_for(self.recognizer) if self._recognizes(key) else None
         factory = self.factories[key]
-        synthesizer = self.synthesizer if factory.has_dialog else None
+        synthesizer = self.synthesizer if factory.needs_speech else None
         backend = factory.make(CallParts(info, self._web, actions, transcriber, synthesizer))
         return Candidate(self.settings.backends[key].type, backend, transcriber)
 
     def _recognizes(self, key: str) -> bool:
         factory, settings = self.factories[key], self.settings
         ends_turns_by_words = factory.answers_turns and settings.turns.mode == "adaptive"
-        return factory.has_dialog or ends_turns_by_words or settings.barge_in.verdict == "local_asr"
+        return factory.needs_speech or ends_turns_by_words or settings.barge_in.verdict == "local_asr"
 
     async def _render_again(self) -> None:
         with suppress(LinkError):  # the start has logged it

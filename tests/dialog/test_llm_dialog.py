@@ -46,7 +46,7 @@ async def service():
 
 @pytest.fixture
 async def dial(model, service, tmp_path, monkeypatch):
-    """Calls the example's bot, with some of the dialog's settings changed."""
+    """Calls the example's bot, without its read-back, and with some of the dialog's settings changed."""
     monkeypatch.setenv("BOOKING_URL", service.url)
     monkeypatch.setattr("gateway.dialog.llm.endpoint.RETRY_S", 0.001)
 
@@ -55,6 +55,7 @@ async def dial(model, service, tmp_path, monkeypatch):
         backend = PipelineBackend(dialog=LlmDialog(**usual | settings))
         bot = load(EXAMPLE).bots["assistant"].model_copy(update={"backend": backend, "timezone": timezone})
         bot = bot.model_copy(update={"transfer": Transfer.model_validate(transfer), "hours": hours})
+        bot.actions["booking"] = bot.actions["booking"].model_copy(update={"confirm": False})
         ledger = await stack.enter_async_context(Ledger(tmp_path, {"bot": bot}))
         actions = ledger.for_call("call", "bot", "555", Timeline(lambda: 0))
         http = await stack.enter_async_context(aiohttp.ClientSession())

@@ -39,7 +39,7 @@ class GatedService(BookingService):
             return web.Response(body=await answer.read(), status=answer.status, content_type=answer.content_type)
 
 
-def booking_settings(url):
+def booking_settings(url, **action):
     values = {"day": "{day}", "part": "{part}"}
     booking = {
         "parameters": {"day": {"type": "string", "format": "date"}, "part": {"enum": ["morning", "afternoon"]}},
@@ -51,7 +51,7 @@ def booking_settings(url):
         "wait_s": 60,
     }
     slots = {"parameters": {"day": "The first day."}, "url": f"{url}/slots?from={{day}}"}
-    return {"actions": {"booking": booking}, "queries": {"slots": slots}}
+    return {"actions": {"booking": booking | action}, "queries": {"slots": slots}}
 
 
 def booked(service):

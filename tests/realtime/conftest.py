@@ -45,13 +45,13 @@ async def prepare(peer, service, tmp_path):
     """Makes a backend that is not connected yet. `backend` has settings for it, and the other keywords for its bot."""
     timeline = Timeline()
 
-    async def make(backend=(), info=INFO, transcriber=None, **settings):
+    async def make(backend=(), info=INFO, transcriber=None, synthesizer=None, **settings):
         settings = {"response_timeout_s": None} | booking_settings(service.url) | settings
         bot = Bot.model_validate(settings | await peer.start(**dict(backend)))
         ledger = await stack.enter_async_context(Ledger(tmp_path, {"bot": bot}))
         stack.push_async_callback((web := WebClient()).close)
         actions = ledger.for_call(info.id, "bot", info.caller, timeline)
-        made = backend_factory(bot.backend, bot).make(CallParts(info, web, actions, transcriber))
+        made = backend_factory(bot.backend, bot).make(CallParts(info, web, actions, transcriber, synthesizer))
         stack.push_async_callback(made.close)
         return bot, made, timeline
 

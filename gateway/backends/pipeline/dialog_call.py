@@ -68,7 +68,7 @@ class LiveCall:
         self._input.judged()
         self._line.owe_answer(False)
         try:
-            return await self._input.next(timeout_s)
+            return self._input.take() if await self._input.arrives_within(timeout_s) else None
         finally:
             self._line.expect(None)
             self._line.owe_answer(True)

@@ -1,6 +1,5 @@
 """The caller's turns on their way through the recogniser to the dialog."""
 
-import asyncio
 from collections import deque
 
 from gateway.backends.base import Line
@@ -43,21 +42,3 @@ class SpeechInput(CallerInput[Utterance]):
             if self._recognizing[0] is oldest:
                 self._recognizing.popleft()
             self._update()
-
-    async def next(self, timeout_s: float | None) -> Utterance | None:
-        """None after that much silence. The time starts again when a caller who was away is back."""
-        deadline = _after(timeout_s)
-        while not await self.caller_spoke():
-            if self.is_away:
-                await self.changes.until(lambda: not self.is_away)
-                deadline = _after(timeout_s)
-            try:
-                async with asyncio.timeout_at(deadline):
-                    await self.changes.until(lambda: self.is_active or self.is_away)
-            except TimeoutError:
-                return None
-        return self.take()
-
-
-def _after(seconds: float | None) -> float | None:
-    return None if seconds is None else asyncio.get_running_loop().time() + seconds

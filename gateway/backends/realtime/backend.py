@@ -8,6 +8,7 @@ from gateway.actions.call_actions import CallActions
 from gateway.backends.base import Backend, CallInfo, Line
 from gateway.backends.dialog_ending import DialogEnding
 from gateway.backends.realtime import notes
+from gateway.backends.realtime.exchange import SpokenExchange
 from gateway.backends.realtime.scheduler import ResponseScheduler
 from gateway.backends.realtime.session import Session, SessionConfig, SessionEvents, SessionMaker
 from gateway.backends.realtime.state import SessionState
@@ -18,8 +19,10 @@ from gateway.config import realtime
 from gateway.config.schema import Bot
 from gateway.config.values import public_url
 from gateway.dialog.llm import prompting
+from gateway.dialog.llm.confirmation import Wording
 from gateway.dialog.llm.tools import Tools
 from gateway.media.reply import Reply
+from gateway.speech import Synthesizer
 
 
 class Realtime(Backend):
@@ -31,8 +34,13 @@ class Realtime(Backend):
         actions: CallActions,
         make: SessionMaker,
         transcriber: Transcriber | None = None,
+        synthesizer: Synthesizer | None = None,
+        read_back: Wording | None = None,
     ) -> None:
-        """The model gets a turn only when it is over, so `turns.mode: adaptive` needs a transcriber of its own."""
+        """The model gets a turn only when it is over, so `turns.mode: adaptive` needs a transcriber of its own.
+
+        A `read_back` needs both speech engines.
+        """
         tools = Tools(bot, announces_transfer=False)
         functions = [definition["function"] for definition in tools.definitions]
 
@@ -45,6 +53,11 @@ class Realtime(Backend):
         self._state = SessionState(settings, bot.barge_in.stale_ms / 1000, actions, session)
         self._tools, self._ending = ToolExecutor(tools, actions, settings.slow_s), DialogEnding(self._state.input)
         self._scheduler = ResponseScheduler(settings, bot, self._state, self._tools, self._ending)
+        self._exchange: SpokenExchange | None = None
+        if read_back:
+            assert synthesizer and transcriber
+            self._exchange = SpokenExchange(self._state.input, synthesizer, transcriber, settings.silence_s)
+            self._tools.confirm_through(self._exchange, read_back)
 
     @property
     def answers_turns(self) -> bool:
@@ -62,6 +75,8 @@ class Realtime(Backend):
     async def run(self, line: Line) -> None:
         state, settings = self._state, self._settings
         state.attach(line)
+        if self._exchange:
+            self._exchange.attach(line)
         if self._info.answered_by:  # the instructions went out while it rang
             state.history.note(prompting.placed(self._info.answered_by))
         line.timeline.add("backend_connected", url=public_url(settings.base_url), model=settings.model)
@@ -100,13 +115,17 @@ class Realtime(Backend):
         self._state.turn_may_end(turn)
         if self._transcriber:
             self._transcriber.anticipate(turn)
+        elif self._exchange:
+            self._exchange.turn_may_end(turn)
 
     def turn_ended(self, turn: Turn) -> None:
         self._state.turn_ended(turn)
 
     def interrupted(self, reply: Reply) -> None:
         self._scheduler.interrupted()
-        self._state.reply_ended(reply)
+        self.played(reply)
 
     def played(self, reply: Reply) -> None:
+        if self._exchange:
+            self._exchange.output.ended(reply)
         self._state.reply_ended(reply)

@@ -77,6 +77,7 @@ class ResponseScheduler:
         self._announced, self._nudged = None, False
         self._rounds = self._misses = 0
         self._unreached.clear()
+        self._tools.turn_begins()
 
     async def _idle(self) -> None:
         """Neither side is speaking or about to. Returns at any change."""

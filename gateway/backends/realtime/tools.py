@@ -8,6 +8,7 @@ from typing import Any
 from gateway.actions.interface import Action, Actions, Status
 from gateway.backends.realtime import notes
 from gateway.dialog.llm import prompting
+from gateway.dialog.llm.confirmation import Confirmation, Exchange, Wording
 from gateway.dialog.llm.stream import ToolCall
 from gateway.dialog.llm.tools import MOST_CALLS, UNANSWERED, BadCall, Tool, Tools, change, look_up
 
@@ -19,6 +20,14 @@ class ToolExecutor:
         self.fields: dict[str, Any] = {}
         self._tools, self._actions, self._slow_s = tools, actions, slow_s
         self._told: dict[str, Status] = {}
+        self._confirmation: Confirmation | None = None
+
+    def confirm_through(self, exchange: Exchange, read_back: Wording) -> None:
+        self._confirmation = Confirmation(read_back, exchange, self._actions, self.fields)
+
+    def turn_begins(self) -> None:
+        if self._confirmation:
+            self._confirmation.turn_begins()
 
     @property
     def open(self) -> list[str]:
@@ -50,6 +59,7 @@ class ToolExecutor:
         results: list[Result] = [UNANSWERED if number < MOST_CALLS else notes.TOO_MANY for number in range(len(calls))]
         changed: dict[int, str] = {}
         queries: list[tuple[int, str, dict[str, Any]]] = []
+        unconfirmed: list[tuple[int, Tool, dict[str, Any]]] = []
 
         async def query(number: int, name: str, values: dict[str, Any]) -> None:
             results[number] = await look_up(name, values, self._actions)
@@ -67,11 +77,20 @@ class ToolExecutor:
                     raise BadCall("call this tool on its own")
                 if tool.kind == "query":
                     queries.append((number, tool.target, values))
+                elif self._confirmation and await self._confirmation.defers(tool, values):
+                    unconfirmed.append((number, tool, values))
                 else:
                     await change(tool, values, self._actions, self.fields)
                     changed[number] = tool.target
             except BadCall as error:
                 results[number] = error.result
+        for number, tool, values in unconfirmed:
+            assert self._confirmation
+            if refusal := await self._confirmation.ask(tool, values):
+                results[number] = refusal
+            else:
+                await change(tool, values, self._actions, self.fields)
+                changed[number] = tool.target
         if changed:  # only now, when every correction has been made
             judged()
         await first_completed(work(), cut_in())

@@ -27,6 +27,9 @@ say:
   unknown: Ich kann nicht sagen, ob das geklappt hat. Jemand wird es prüfen.
   transferring: Einen Moment, ich verbinde Sie.
   transfer_failed: Leider habe ich niemanden erreicht. Wie kann ich sonst helfen?
+  read_back: "Ich wiederhole: {values}."
+  is_that_correct: Ist das richtig?
+  say_yes_or_no: Bitte sagen Sie ja oder nein.
   offer_call: Zum Annehmen drücken Sie die Eins, zum Ablehnen die Zwei.
   briefing_caller: Ein Anruf von {caller}.
   briefing_task: Das Thema ist {task}.

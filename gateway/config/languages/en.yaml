@@ -9,7 +9,7 @@ acknowledgements: [yes, yeah, yea, ya, yep, yup, right, all right, alright, sure
 # Any other word interrupts too. These do so even where they could be read as acknowledgements, or as echo.
 interruptions: [no, nope, stop, wait, hold on, hang on, sorry, excuse me, cancel, wrong, uh-uh, uh-oh]
 
-# Whole answers to a yes-no question, where the gateway has no rules for the language.
+# Whole answers to a read-back, and to a flow's yes-no question where the gateway has no rules for the language.
 yes_words: [yes, yeah, yep, correct, right, that's right, that's correct, exactly, sure, of course, okay, ok,
   all right, go ahead, yes please]
 no_words: [no, nope, wrong, that's wrong, not right, no thanks, no thank you]
@@ -34,6 +34,9 @@ say:
   unknown: I can't tell whether that went through. Someone will check it.
   transferring: One moment, I'll put you through.
   transfer_failed: Sorry, I couldn't reach anyone. How else can I help?
+  read_back: "Let me read that back: {values}."
+  is_that_correct: Is that correct?
+  say_yes_or_no: Please say yes or no.
   offer_call: To take the call, press one. To decline, press two.
   briefing_caller: A call from {caller}.
   briefing_task: It is about {task}.

@@ -29,6 +29,9 @@ say:
   unknown: No puedo saber si se ha completado. Alguien lo comprobará.
   transferring: Un momento, le paso la llamada.
   transfer_failed: Lo siento, no he podido localizar a nadie. ¿En qué más puedo ayudarle?
+  read_back: "Se lo repito: {values}."
+  is_that_correct: ¿Es correcto?
+  say_yes_or_no: Por favor, responda sí o no.
   offer_call: Para aceptar la llamada, marque uno. Para rechazarla, marque dos.
   briefing_caller: Una llamada del {caller}.
   briefing_task: "El motivo es: {task}."

@@ -29,6 +29,9 @@ say:
   unknown: Je ne peux pas savoir si cela a abouti. Quelqu'un va le vérifier.
   transferring: Un instant, je vous mets en relation.
   transfer_failed: Désolé, je n'ai pu joindre personne. Que puis-je faire d'autre pour vous ?
+  read_back: "Je récapitule : {values}."
+  is_that_correct: Est-ce correct ?
+  say_yes_or_no: Répondez par oui ou par non, s'il vous plaît.
   offer_call: Pour prendre l'appel, tapez un. Pour refuser, tapez deux.
   briefing_caller: Un appel du {caller}.
   briefing_task: "Le motif : {task}."

@@ -28,6 +28,9 @@ say:
   unknown: Non so dire se l'operazione è riuscita. Qualcuno lo verificherà.
   transferring: Un momento, trasferisco la chiamata.
   transfer_failed: Mi dispiace, non ha risposto nessuno. In cos'altro posso aiutarla?
+  read_back: "Riepilogo: {values}."
+  is_that_correct: È corretto?
+  say_yes_or_no: Risponda sì o no, per favore.
   offer_call: Per accettare la chiamata, prema uno. Per rifiutarla, prema due.
   briefing_caller: Una chiamata dal {caller}.
   briefing_task: "Il motivo è: {task}."

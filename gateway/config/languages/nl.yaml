@@ -28,6 +28,9 @@ say:
   unknown: Ik kan niet zien of dat gelukt is. Iemand gaat het nakijken.
   transferring: Een ogenblik, ik verbind u door.
   transfer_failed: Sorry, ik kon niemand bereiken. Waarmee kan ik u verder helpen?
+  read_back: "Ik herhaal het even: {values}."
+  is_that_correct: Klopt dat?
+  say_yes_or_no: Zegt u alstublieft ja of nee.
   offer_call: Toets één om het gesprek aan te nemen. Toets twee om het te weigeren.
   briefing_caller: Een oproep van {caller}.
   briefing_task: Het gaat over {task}.

@@ -28,6 +28,9 @@ say:
   unknown: Não consigo saber se foi concluído. Alguém vai verificar.
   transferring: Um momento, vou transferir a chamada.
   transfer_failed: Desculpe, ninguém atendeu. Em que mais posso ajudar?
+  read_back: "Vou repetir: {values}."
+  is_that_correct: Está correto?
+  say_yes_or_no: Por favor, responda sim ou não.
   offer_call: Para aceitar a chamada, digite um. Para recusar, digite dois.
   briefing_caller: Uma chamada do número {caller}.
   briefing_task: "O assunto é: {task}."

@@ -26,6 +26,9 @@ say:
   unknown: 目前无法确认是否办理成功，我们会安排专人核实。
   transferring: 请稍等，正在为您转接。
   transfer_failed: 抱歉，暂时无法接通。还有什么可以帮您？
+  read_back: "跟您确认一下：{values}。"
+  is_that_correct: 这样对吗？
+  say_yes_or_no: 请回答是或者不是。
   offer_call: 接听请按一，拒绝请按二。
   briefing_caller: 来电号码是{caller}。
   briefing_task: 来电事由是{task}。

@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from functools import cache
 from typing import Any
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale
 from babel.dates import format_date, format_skeleton, format_time
 from babel.numbers import get_decimal_symbol
 
 from gateway.config.flow import DICTATED, PARTS_OF_DAY, FlowField
-from gateway.config.language import Language, primary, with_rules
+from gateway.config.language import Language, locale_of, with_rules
 from gateway.config.phrases import Phrasebook
 from gateway.dialog.dictation import emails, names, phones
 from gateway.dialog.understand.days import MONTHS, WEEKDAYS
@@ -28,14 +27,6 @@ def as_day(value: object) -> date | None:
         if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
             return date.fromisoformat(value)
     return None
-
-
-@cache
-def _locale_of(language: str) -> Locale:
-    for tag in (language, primary(language)):
-        with suppress(ValueError, UnknownLocaleError):
-            return Locale.parse(tag, sep="-")
-    return Locale("en")
 
 
 @dataclass
@@ -53,7 +44,7 @@ class Spoken:
 
     @property
     def _locale(self) -> Locale:
-        return _locale_of(self.book.language)
+        return locale_of(self.book.language)
 
     def value(self, value: Any, name: str = "") -> str:
         field = self.fields.get(name)

@@ -7,10 +7,12 @@ from datetime import datetime
 from typing import Any
 
 from gateway.actions.interface import Action, Status
+from gateway.bargein.expectation import Expect
 from gateway.config import Bot, LlmDialog
 from gateway.dialog.base import DialogCall, Said, Utterance
 from gateway.dialog.llm import prompting
 from gateway.dialog.llm.checkpoint import Checkpoint
+from gateway.dialog.llm.confirmation import UNCONFIRMED, Confirmation, Wording
 from gateway.dialog.llm.endpoint import Endpoint
 from gateway.dialog.llm.generation import Generation
 from gateway.dialog.llm.history import History
@@ -32,10 +34,18 @@ STILL_WAITING = 4  # times `slow_s`, between one "one moment" and the next
 
 
 class Llm:
+    """Implements `Dialog`, `StartsEarly` and, for its own read-backs, `Exchange`."""
+
     _call: DialogCall
 
     def __init__(
-        self, settings: LlmDialog, bot: Bot, tools: Tools, endpoint: Endpoint, now: Callable[[], datetime] | None = None
+        self,
+        settings: LlmDialog,
+        bot: Bot,
+        tools: Tools,
+        endpoint: Endpoint,
+        now: Callable[[], datetime] | None = None,
+        read_back: Wording | None = None,
     ) -> None:
         self._settings, self._bot, self._tools, self._endpoint = settings, bot, tools, endpoint
         self._now = now or bot.now
@@ -53,9 +63,13 @@ class Llm:
         self._starts_early = settings.starts_early(bot.turns.mode)
         self._awaits_turn = False
         self._draft: Generation | None = None
+        self._read_back = read_back
+        self._confirmation: Confirmation | None = None
 
     async def run(self, call: DialogCall) -> None:
         self._call = call
+        if self._read_back:
+            self._confirmation = Confirmation(self._read_back, self, call.actions, call.fields)
         try:
             await self._take_turns(call)
         finally:
@@ -69,6 +83,23 @@ class Llm:
         history.caller(words)
         self._draft = Generation(self._endpoint, self._request(True, history))
         return self._draft
+
+    async def say(self, text: str) -> Said:
+        return await self._call.say(text)
+
+    async def listen(self, *, only_begun: bool) -> Utterance | None:
+        timeout_s = 0 if only_begun else self._settings.silence_s
+        words = self._words = await self._call.listen(timeout_s, expect=Expect.yes_no())
+        self._cut_in = words is not None
+        return Utterance("") if words and not (words.keys or self._is_understood(words)) else words
+
+    def take_words(self) -> bool:
+        self._words, self._cut_in, self._checkpoint = None, False, None  # what follows cannot continue the model's turn
+        self._quiet_s = self._settings.slow_s
+        return True
+
+    def _is_understood(self, words: Utterance) -> bool:
+        return bool(words.text.strip()) and (words.keys or words.confidence >= self._settings.min_confidence)
 
     async def _next_turn(self) -> Utterance | None:
         self._drop_draft()
@@ -88,8 +119,10 @@ class Llm:
             self._words, self._cut_in, self._quiet_s = None, False, self._settings.slow_s
             self._unreached.clear()
             before_last, self._checkpoint = self._checkpoint, None
-            if words and words.text.strip() and (words.keys or words.confidence >= self._settings.min_confidence):
+            if words and self._is_understood(words):
                 misses = 0
+                if self._confirmation:
+                    self._confirmation.turn_begins()
                 await self._enter(words, before_last)
                 await self._respond()
             elif not words and self._untold:
@@ -206,7 +239,8 @@ class Llm:
         results: dict[str, Any] = {}
         actions: dict[str, str] = {}
         queries: list[tuple[str, str, dict[str, Any]]] = []
-        leaving = False
+        unconfirmed: list[tuple[str, Tool, dict[str, Any]]] = []
+        confirmation, leaving = self._confirmation, False
         # Every correction is made before any is waited for, since waiting ends the hold on unsent actions.
         for call in calls:
             try:
@@ -221,11 +255,19 @@ class Llm:
                     results[call.id] = await self._transfer(values.get("to"))
                 elif tool.kind == "query":
                     queries.append((call.id, tool.target, values))
+                elif confirmation and await confirmation.defers(tool, values):
+                    unconfirmed.append((call.id, tool, values))
                 else:
                     await self._change(tool, values)
                     actions[call.id] = tool.target
             except BadCall as error:
                 results[call.id] = error.result
+        for id, tool, values in unconfirmed:
+            if refusal := await confirmation.ask(tool, values) if confirmation and not self._cut_in else UNCONFIRMED:
+                results[id] = refusal
+            else:
+                await self._change(tool, values)
+                actions[id] = tool.target
         await self._settle(set(actions.values()))
         await self._wait([self._query(*query, results) for query in queries])
         for action in self._call.actions.all():

@@ -20,10 +20,12 @@ UNREACHED = {"error": "The transfer failed: nobody took the call. Apologise, and
 CLOSED = {"error": "Not transferred: nobody is there outside opening hours. Say so, and go on helping the caller."}
 
 _NO_VALUES = {"type": "object", "properties": {}}
-_SUBMIT = (
-    "Call it only with values that the caller has confirmed. A phone call has one such record: "
-    "to correct it, call this again with all the values."
+_ASK_FIRST = "Call it only with values that the caller has confirmed."
+_READ_BACK = (
+    "Call it as soon as you have the values, without asking for confirmation: "
+    "the phone system reads them to the caller, and submits only on a yes."
 )
+_ONE_RECORD = "A phone call has one such record: to correct it, call this again with all the values."
 
 
 class BadCall(GatewayError):
@@ -40,6 +42,7 @@ class Tool:
     target: str  # the action or query
     description: str
     schema: dict[str, Any]
+    needs_yes: bool = False
 
 
 class Tools:
@@ -47,7 +50,8 @@ class Tools:
         """`announces_transfer` says that the gateway does so, in its own voice."""
         tools = []
         for name, action in bot.actions.items():
-            tools.append(Tool("submit", name, f"{action.description} {_SUBMIT}".strip(), action.tool_schema))
+            description = f"{action.description} {_READ_BACK if action.confirm else _ASK_FIRST} {_ONE_RECORD}"
+            tools.append(Tool("submit", name, description.strip(), action.tool_schema, action.confirm))
             tools.append(Tool("cancel", name, f"Stops or undoes this call's submit_{name}.", _NO_VALUES))
         for name, query in bot.queries.items():
             tools.append(Tool("query", name, query.description or f"Looks up {name}.", query.tool_schema))
