@@ -38,8 +38,9 @@ SEARCHES = {
     "a flag": "flag=not_understood",
     "the last week": "since=7d",
     "a rare word": "words=word12345",
-    "a word in every call": "words=installation",
-    "a phrase in every call": 'words="what day suits you"',
+    "a word in most calls": "words=suits",
+    "a phrase in most calls": 'words="what day suits you"',
+    "the start of 20,000 words": "words=wo",
     "words, bot, result and flag": "words=friday please&bot=bot-1&result=done&flag=interrupted",
 }
 

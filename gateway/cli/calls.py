@@ -104,8 +104,8 @@ def list_calls(
             call_text.print_json_list(filter(None, map(search.record, rows)))
         else:
             call_text.print_calls(map(search.summary, rows), query.time_zone)
-        if most and (following := search.next_page(after, most)):
-            typer.echo(f"There are more: --after {following} lists the next, and --limit 0 all.", err=True)
+        if search.next_page:
+            typer.echo(f"There are more: --after {search.next_page} lists the next, and --limit 0 all.", err=True)
 
     _with_index(config, data_dir, print_page)
 

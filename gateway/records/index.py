@@ -109,8 +109,9 @@ class Index:
     def forget_deleted(self) -> None:
         """Leaves no byte of what has been erased or has expired. A rewritten day is read again by the next update."""
         self._drop_outdated()
-        self.sql.execute("DELETE FROM calls WHERE position IS NULL")
-        self.sql.execute("DELETE FROM recording_days")
+        with self._writing():
+            self.sql.execute("DELETE FROM recording_days WHERE day IN (SELECT day FROM calls WHERE position IS NULL)")
+            self.sql.execute("DELETE FROM calls WHERE position IS NULL")
         self._scrub()
         if self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise GatewayError("another program is reading the index")

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from gateway.records.recorder import recording_of
 from gateway.records.result import with_result
 
 LONGEST_QUOTE = 200
+FEW = 5000  # calls, which are sooner sorted than picked from all in their order
 
 _LISTED = ("call_id", "bot", "caller", "dialled", "direction", "started_at", "duration_s", "outcome", "result")
 _PLACE = "ifnull(position, -id)"  # orders the calls that began in the same millisecond
@@ -33,13 +35,12 @@ _FLAGS = {
     "error": "errors",
     "recorded": "recording IS NOT NULL",
 }
-# By the query's field. A unary plus keeps SQLite from an index that would be the slower way.
+# By the query's field
 _CONDITIONS = {
     "bot": "bot = :bot",
     "since": "started_at >= :since",
     "until": "started_at < :until",
     "call_id": "call_id = :call_id",
-    "words": "+id IN (SELECT rowid FROM said WHERE said MATCH :words)",
     "result": "result = :result",
     "outcome": "outcome = :outcome",
     "gave_up_at": "question = :gave_up_at",
@@ -68,15 +69,18 @@ class Filter:
 
 
 class Search:
+    """One at a time for an index."""
+
     def __init__(self, index: Index, query: Query, *, in_progress: bool = True) -> None:
         """`in_progress` includes the calls that have only a growing recording so far."""
         self._index, self._query = index, query
+        self.next_page: str | None = None
         given = {name: value for name in _CONDITIONS if (value := getattr(query, name)) is not None}
         self._values = {name: storable(value) if isinstance(value, str) else value for name, value in given.items()}
         self._values["flagged"] = json.dumps(list(_flagged(index.data_dir, is_asked="needs_person" in query.flag)))
         conditions = [*(_CONDITIONS[name] for name in given), *(_FLAGS[flag] for flag in query.flag)]
         if query.words:
-            self._values["words"] = _full_text_query(query.words, query.speaker)
+            conditions.append(self._with_words(_full_text_query(query.words, query.speaker)))
         if query.caller:
             conditions.append(self._of_caller(query.caller))
         self._where = " AND ".join([*conditions, "true" if in_progress else "result IS NOT NULL"])
@@ -87,14 +91,23 @@ class Search:
         )
 
     def rows(self, after: str | None = None, limit: int | None = None) -> Iterator[sqlite3.Row]:
-        """`after` is from `next_page`. Raises BadQuery."""
+        """`after` is a `next_page`, which new calls do not move. That is set once all rows have been taken."""
         flags = ", ".join(f"{condition} AS is_{flag}" for flag, condition in _FLAGS.items())
-        return self._select(f"*, {flags}", after, limit or -1, 0)
+        where, values = self._where, self._values | {"limit": limit + 1 if limit else -1}
+        if after:
+            where += f" AND started_at <= :at AND (started_at < :at OR {_PLACE} < :place)"
+            values |= _read_cursor(after)
+        query = f"SELECT *, {_PLACE} AS place, {flags} FROM calls WHERE {where} ORDER BY started_at DESC, place DESC"
+        found, row = self._index.sql.execute(f"{query} LIMIT :limit", values), None
+        for row in islice(found, limit):
+            yield row
+        self.next_page = f"{row['started_at']!r}_{row['place']}" if row and found.fetchall() else None
 
-    def next_page(self, after: str | None, limit: int) -> str | None:
-        """A cursor, which new calls do not move. None if the page is the last."""
-        rows = self._select(f"started_at, {_PLACE}", after, 2, limit - 1).fetchall()
-        return "{!r}_{}".format(*rows[0]) if len(rows) == 2 else None
+    def page(self, after: str | None, limit: int) -> dict[str, Any]:
+        """Raises BadQuery."""
+        calls = [self.summary(row) for row in self.rows(after, limit)]
+        total = self.count() if after or self.next_page else len(calls)
+        return {"calls": calls, "next": self.next_page, "total": total}
 
     def summary(self, row: sqlite3.Row) -> dict[str, Any]:
         flags = [flag for flag in _FLAGS if row[f"is_{flag}"]]
@@ -111,13 +124,13 @@ class Search:
             return record | {"result": None, "question": None}
         return as_it_stands(record, self._index.data_dir)
 
-    def _select(self, columns: str, after: str | None, limit: int, skip: int) -> sqlite3.Cursor:
-        where, values = self._where, self._values | {"limit": limit, "skip": skip}
-        if after:
-            where += f" AND started_at <= :at AND (started_at < :at OR {_PLACE} < :place)"
-            values |= _read_cursor(after)
-        order = f"ORDER BY started_at DESC, {_PLACE} DESC LIMIT :limit OFFSET :skip"
-        return self._index.sql.execute(f"SELECT {columns} FROM calls WHERE {where} {order}", values)
+    def _with_words(self, terms: str) -> str:
+        """They are looked up once, for the page and for the count."""
+        self._index.sql.executescript(
+            "DROP TABLE IF EXISTS matches; CREATE TEMP TABLE matches (id INTEGER PRIMARY KEY)"
+        )
+        found = self._index.sql.execute("INSERT INTO matches SELECT rowid FROM said WHERE said MATCH ?", (terms,))
+        return "id IN matches" if found.rowcount < FEW else "+id IN matches"  # the plus keeps SQLite from that index
 
     def _of_caller(self, caller: str) -> str:
         if "*" in caller and not self._query.exact:
@@ -149,7 +162,7 @@ class Search:
 def find(index: Index, call_id: str, *, in_progress: bool = True) -> Record | None:
     """The latest call with this id."""
     search = Search(index, Query.model_construct(call_id=call_id), in_progress=in_progress)
-    return next(map(search.record, search.rows(limit=1)), None)
+    return next(map(search.record, list(search.rows(limit=1))), None)
 
 
 def as_it_stands(record: Record, data_dir: Path) -> Record:
@@ -179,9 +192,11 @@ def _read_cursor(text: str) -> dict[str, float]:
 
 
 def _full_text_query(words: str, speaker: str | None) -> str:
-    """Each word or quoted phrase has to be there, and its last word may go on. Nothing else is syntax."""
-    phrases = [
-        quoted or word for quoted, word in re.findall(r'["“„]([^"“”]*)["“”]|([^\s"“”„]+)', words.replace("\0", " "))
-    ]
-    terms = " ".join(f'"{as_words(phrase)}" *' for phrase in phrases if any(map(str.isalnum, phrase)))
+    """Each quoted phrase has to be there, and a word that begins with each of the others. Nothing else is syntax."""
+    parts = re.findall(r'["“„]([^"“”]*)["“”]|([^\s"“”„]+)', words.replace("\0", " "))
+    terms = " ".join(
+        f'"{as_words(phrase or word)}"{"*" if word else ""}'
+        for phrase, word in parts
+        if any(map(str.isalnum, phrase + word))
+    )
     return f"{speaker}_said: ({terms})" if speaker else terms

@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from gateway.actions.review import Item, list_items, open_ledger
 from gateway.errors import GatewayError
-from gateway.records.index import Index
 from gateway.records.indexer import Indexer
 from gateway.records.query import BadQuery, Period, Query
 from gateway.records.search import Search
@@ -41,13 +39,9 @@ class History:
         after, limit = given.pop("after", None), _limit(given.pop("limit", ""))
         query = Query.read(given | {"flag": [flag for flag in request.query.getall("flag", ()) if flag]})
 
-        def page(index: Index) -> dict[str, Any]:
-            search = Search(index, query, in_progress=False)
-            calls = [search.summary(row) for row in search.rows(after, limit)]
-            return {"calls": calls, "next": search.next_page(after, limit), "total": search.count()}
-
         complete = await self.indexer.catch_up()
-        return await long_json(request, await self.indexer.read(page) | {"complete": complete})
+        page = await self.indexer.read(lambda index: Search(index, query, in_progress=False).page(after, limit))
+        return await long_json(request, page | {"complete": complete})
 
     async def _stats(self, request: web.Request) -> web.Response:
         period = Period.read(request.query)

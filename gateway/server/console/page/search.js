@@ -31,7 +31,10 @@ export class SearchForm {
       go({ view: "calls", ...this.#others, ...Object.fromEntries(fields) });
     };
     this.#form.onchange = ({ target }) => target.type !== "search" && this.#form.requestSubmit();
-    byId("more").onclick = () => this.#unfold(byId("more-filters").hidden);
+    byId("more").onclick = () => {
+      byId("more").ariaExpanded = byId("more-filters").hidden;
+      byId("more-filters").hidden = !byId("more-filters").hidden;
+    };
   }
 
   configure({ bots }) {
@@ -44,21 +47,16 @@ export class SearchForm {
     this.#shown = linkTo(search);
     const fields = [...this.#form.elements].filter(({ name }) => name);
     for (const field of fields) if (field.value !== (search[field.name] ?? "")) field.value = search[field.name] ?? "";
-    const hasField = ([name, value]) => fields.some((field) => field.name === name && field.value === value);
-    this.#others = Object.fromEntries(Object.entries(search).filter((entry) => !hasField(entry)));
-    if (fields.some((field) => field.value && byId("more-filters").contains(field))) this.#unfold(true);
+    const fits = ([name, value]) => fields.some((field) => field.name === name && field.value === value);
+    this.#others = Object.fromEntries(Object.entries(search).filter((entry) => !fits(entry)));
     const remover = (label, rest, more = "") => element("a", { className: `small button ${more}`, href: linkTo({ view, ...rest }) }, label);
     const condition = ([name, value]) => {
       const label = CONDITIONS[name]?.(value) ?? `${spaced(name)}: ${spaced(value)}`;
-      // Beside an open call there is no room for most fields, so their values show here too.
-      return remover(`${label} ✕`, { ...search, [name]: null }, name in this.#others ? "" : "has-field");
+      // It shows wherever its field does not: that may be folded away, or have made room for an open call.
+      const hasField = !(name in this.#others) && !byId("more-filters").contains(this.#form.elements[name]);
+      return remover(`${label} ✕`, { ...search, [name]: null }, hasField ? "has-field" : "");
     };
     const { caller, words, ...rest } = search;
     byId("conditions").replaceChildren(...Object.entries(rest).map(condition), ...(linkTo(search) === "#" ? [] : [remover("Clear the search", {})]));
-  }
-
-  #unfold(isOpen) {
-    byId("more-filters").hidden = !isOpen;
-    byId("more").ariaExpanded = isOpen;
   }
 }

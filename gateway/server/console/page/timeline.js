@@ -151,6 +151,7 @@ export class Timeline {
     setText("call-title", parties(call));
     setText("call-facts", [dayAndTime(call.started_at), call.call_id, gap].filter(Boolean).join(" · "));
     setText("recording-note", this.#filed && !recorded && events.length ? UNRECORDED : "");
+    byId("call-body").classList.toggle("live", live);
     byId("call-body").classList.toggle("wordless", !events.length);
     byId("call-body").classList.toggle("soundless", !events.length && !recorded);
     showList(byId("call-result"), call.result ? [call] : [], ({ result, question, outcome, cause }) => {
