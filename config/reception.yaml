@@ -100,10 +100,11 @@ bots:
     greeting: Hello, Riverside Dental. How can I help?
     backend:
       dialog:
-        person_phrases: [receptionist, reception, front desk]
+        person_phrases: [receptionist, reception, the desk, front desk, speak to the dentist,
+          talk to the dentist, speak to Dr]
         say:
           menu: I can book, move or cancel an appointment, or have someone ring you back. What would you like?
-          off_topic: I'm sorry, that is one for the front desk, and you can ask me for them.
+          off_topic: I'm sorry, I can't help with that. You can ask for the front desk, or tell me if it is urgent.
           no_record: I can't find an appointment for you.
         tasks:
           identify:
@@ -114,8 +115,9 @@ bots:
             branches: {when: not patient, say: I can't find you., ask_again: [surname, dob]}
           book:
             title: a new appointment
-            triggers: [book, appointment, schedule, visit, come in, fit me in, get me in, see the dentist, see a dentist,
-              be seen, looked at, check-up, exam, examination, hygienist, clean, scale and polish, filling]
+            triggers: [book, appointment, schedule, arrange, visit, consultation, come in, pop in, fit me in,
+              squeeze me in, get in, see the dentist, see a dentist, see someone, see Dr, be seen, looked at, check-up,
+              exam, examination, hygienist, clean, scale and polish, filling, reserve, slot, come and see you]
             fields:
               treatment:
                 ask: Is it for a check-up, the hygienist, or a filling?
@@ -130,8 +132,8 @@ bots:
               done: "I have booked {values}, {patient.name}."
           move:
             title: moving an appointment
-            triggers: [move, reschedule, rearrange, rebook, postpone, shift, push back, put back, bring forward,
-              change my appointment]
+            triggers: [move, reschedule, rearrange, rebook, postpone, shift, push back, put back, put off,
+              bring forward, change my appointment]
             fields: {day: *day, time: *time}
             say:
               intro: "You are booked for {record.day} at {record.time}."
@@ -140,9 +142,7 @@ bots:
               kept: &stays "Your appointment stays on {values}."
           cancel:
             title: cancelling an appointment
-            triggers: [cancel, call off, can't make, cannot make, won't make, can't come, cannot come, can't attend,
-              unable to come, unable to attend, unable to make, won't be able to come, won't be able to make,
-              won't be able to attend, won't be coming, not going to make]
+            triggers: [cancel, call off, can't make, can't come, can't attend]
             say:
               confirm_cancel: "Shall I cancel your appointment on {record.day} at {record.time}?"
               cancelled: Your appointment is cancelled.
@@ -150,15 +150,17 @@ bots:
           next_appointment:
             title: your next appointment
             triggers: [when is my, when's my, when am I, when I'm, do I have an appointment, have I got an appointment,
-              am I booked, check my appointment, confirm my appointment, remind me]
+              anything booked, am I booked, am I due, am I coming, check my appointment, confirm my appointment,
+              remind me, coming up]
             say:
               done:
                 - "You are booked for {patient.appointments.0.day} at {patient.appointments.0.time}."
                 - I can't find an appointment for you.
           callback:
             title: a call back
-            triggers: [call back, ring back, phone back, call me, ring me, phone me, give me a call, give me a ring,
-              get back to me, leave a message, take a message]
+            triggers: [call back, ring back, phone back, call me, ring me, phone me, contact me, give me a call,
+              give me a ring, return call, get back to me, leave a message, take a message, leave my number,
+              a call from]
             fields:
               number: {ask: "Which number shall we ring?", called: [number, phone number]}
               surname: {ask: Please spell your surname., called: [name, surname]}
@@ -166,20 +168,25 @@ bots:
             say: {done: We will ring you back.}
           hours:
             title: opening hours
-            triggers: [opening hours, opening times, hours, you open, you close, you shut, still open, closing time,
-              practice open, surgery open, it open, you're open]
+            triggers: [opening hours, opening times, hours, open, close, shut, work weekends]
+            not_triggers: [close to, close by]
             say: {done: "We are open Monday to Friday, from 8 to 5:30. On Saturdays the desk takes calls."}
           price:
             title: prices
-            triggers: [price, cost, how much, charge, fee, expensive]
+            triggers: [price, cost, how much, charge, fee, rates, pay for, expensive]
             say: {done: "A check-up is £45, the hygienist £62.50, and fillings start at £120."}
           emergency:
             title: an emergency
-            triggers: [emergency, urgent, pain, agony, hurt, ache, toothache, sore, throbbing, killing me, unbearable,
-              excruciating, bleeding, blood, swollen, swelling, abscess, infection, infected, pus, fever, knocked,
-              broken, broke, cracked, snapped, chipped, came out, fell out, fallen out, came off, fell off, loose,
-              accident, can't breathe,
-              can't swallow, difficult to breathe, hard to breathe, trouble breathing, difficulty breathing]
+            triggers: [emergency, urgent, serious, pain, painkiller, agony, agonising, agonizing, hurt, ache, toothache,
+              earache, sore, tender, throbbing, killing me, unbearable, excruciating, bleed, blood, swell, inflamed,
+              puffed up, blown up, abscess, infection, infected, pus, fever, temperature, knocked, broken,
+              break a tooth, cracked, snapped, chipped, smashed, shattered, come out, come off, come away, fall out,
+              fall off, lost a tooth, lost a filling, lost a crown, loose, accident, injured, injury, hit in the mouth,
+              hit in the face, can't breathe, short of breath, can't swallow, can't open my mouth, can't eat, choking,
+              discharge, oozing, lump, hanging out, wobbly, fell over, had a fall, giving me hell, throat is closing,
+              faint, dizzy]
+            not_triggers: [be a pain, break down, by accident, knock off, hay fever, sore throat, chest infection,
+              come off work, seriously]
           on_call:
             title: the dentist on call
             say: {done: "We are closed, so I will ring the dentist on call."}
@@ -193,7 +200,7 @@ bots:
         person_phrases: [Empfang, Rezeption, Anmeldung]
         say:
           menu: Ich kann einen Termin buchen, verschieben oder absagen, oder einen Rückruf notieren. Was möchten Sie?
-          off_topic: Tut mir leid, das beantwortet Ihnen der Empfang. Ich verbinde Sie auf Wunsch.
+          off_topic: Dabei kann ich leider nicht helfen. Verlangen Sie den Empfang, oder sagen Sie, ob es dringend ist.
           no_record: Ich finde keinen Termin für Sie.
         tasks:
           identify:
@@ -204,15 +211,15 @@ bots:
             branches: {when: not patient, say: Ich kann Sie nicht finden., ask_again: [surname, dob]}
           book:
             title: neuer Termin
-            triggers: [Termin, buchen, vereinbaren, vorbeikommen, Kontrolle, Untersuchung, Vorsorge, Reinigung,
-              Prophylaxe, Füllung]
+            triggers: [Termin, buchen, vereinbaren, vorbeikommen, Kontrolle, kontrollieren, nachschauen, Untersuchung,
+              Vorsorge, Reinigung, Prophylaxe, Füllung]
             fields:
               treatment:
                 ask: Kontrolle oder Zahnreinigung?
                 called: Behandlung
                 options:
-                  checkup: [Kontrolle, Untersuchung, Vorsorge]
-                  hygiene: [Zahnreinigung, Reinigung, Prophylaxe]
+                  checkup: [Kontrolle, kontrollieren, nachschauen, Untersuchung, Vorsorge]
+                  hygiene: [Zahnreinigung, Reinigung, reinigen, Prophylaxe]
                   filling: [Füllung, Plombe]
               day: &tag {invalid: Termine gibt es von Montag bis Freitag.}
               time: &uhrzeit {invalid: Termine gibt es von acht bis halb sechs.}
@@ -229,21 +236,21 @@ bots:
               kept: &bleibt "Ihr Termin bleibt am {values}."
           cancel:
             title: Termin absagen
-            triggers: [absagen, stornieren, nicht kommen, nicht wahrnehmen, nicht einhalten]
+            triggers: [absagen, stornieren, nicht kommen, nicht wahrnehmen, nicht einhalten, nicht schaffen]
             say:
               confirm_cancel: "Soll ich Ihren Termin am {record.day} um {record.time} absagen?"
               cancelled: Der Termin ist abgesagt.
               kept: *bleibt
           next_appointment:
             title: Ihr nächster Termin
-            triggers: [wann ist mein, wann habe ich, wann war mein]
+            triggers: [wann ist mein, wann habe ich, wann war mein, habe ich einen Termin bei]
             say:
               done:
                 - "Ihr Termin ist am {patient.appointments.0.day} um {patient.appointments.0.time}."
                 - Ich finde keinen Termin für Sie.
           callback:
             title: Rückruf
-            triggers: [Rückruf, zurückrufen, mich anrufen, Nachricht hinterlassen]
+            triggers: [Rückruf, zurückrufen, mich anrufen, bei mir melden, Nachricht hinterlassen]
             fields:
               number: {ask: "Unter welcher Nummer?", called: [Nummer, Telefonnummer]}
               surname: {ask: Bitte buchstabieren Sie Ihren Nachnamen., called: [Name, Nachname]}
@@ -251,17 +258,21 @@ bots:
             say: {done: Wir rufen Sie zurück.}
           hours:
             title: Öffnungszeiten
-            triggers: [Öffnungszeiten, Sprechzeiten, Sprechstunde, geöffnet, öffnen, offen, schließen, geschlossen]
+            triggers: [Öffnungszeiten, Sprechzeiten, Sprechstunde, geöffnet, öffnen, offen, schließen, geschlossen,
+              aufhaben, aufmachen, machen Sie zu]
             say: {done: "Wir haben Montag bis Freitag von 8 bis 17:30 Uhr geöffnet. Samstags ist der Empfang besetzt."}
           price:
             title: Preise
-            triggers: [Preis, kosten, teuer, Gebühr]
+            triggers: [Preis, kosten, teuer, Gebühr, bezahlen]
             say: {done: "Die Kontrolle kostet 45 €, die Zahnreinigung 62,50 € und eine Füllung ab 120 €."}
           emergency:
             title: Notfall
-            triggers: [Notfall, dringend, akut, Schmerzen, weh, Zahnweh, wehtun, pochen, bluten, geschwollen,
-              Schwellung, dicke Backe, Abszess, Eiter, entzündet, Entzündung, Fieber, abgebrochen, ausgeschlagen,
-              herausgefallen, rausgefallen, Unfall, Atemnot, keine Luft]
+            triggers: [Notfall, Notdienst, dringend, akut, Schmerzen, weh, Zahnweh, wehtun, pochen, unerträglich, Blut,
+              bluten, geschwollen, Schwellung, dicke Backe, dicke Wange, Backe ist dick, Abszess, Eiter, eitern,
+              entzündet, Entzündung, Fieber, gebrochen, ausgeschlagen, herausgefallen, rausgefallen, abgefallen,
+              Zahn verloren, Füllung verloren, Krone verloren, wackeln, Unfall, gestürzt, verletzt, Atemnot, keine Luft,
+              kaum Luft, nicht atmen, kaum atmen, nicht schlucken, kaum schlucken, schlecht Luft, ganz dick, ist dick,
+              hingefallen, locker, schwindelig]
           on_call:
             title: Notdienst
             say: {done: "Die Praxis ist geschlossen. Ich rufe den Notdienst an."}

@@ -61,7 +61,7 @@ async def test_its_values_are_checked(dial, model):
 
 @pytest.mark.parametrize(
     ("words", "held"),
-    [("Just the ticket", [NEW, OLD]), ("Smashing, if Dr Patel treats me", [OLD]), ("I hardly can't fly", [OLD])],
+    [("Champion", [NEW, OLD]), ("Champion, if Dr Patel treats me", [OLD]), ("I hardly can't fly", [OLD])],
 )
 async def test_its_yes_counts_only_where_nothing_speaks_against_one(dial, model, reception, words, held):
     model.will(proposes("confirm"))

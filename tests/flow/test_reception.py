@@ -16,9 +16,12 @@ def commands(call):
     return [event.details["commands"] for event in call.timeline if event.name == "understood"]
 
 
+@pytest.mark.parametrize(
+    "part", [pytest.param(slice(2), id="first"), pytest.param(slice(None), id="all", marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("name", GROUPS)
-async def test_sentences(reception, name):
-    faults = {sentence: (await reception.play(GROUPS[name], sentence))[1] for sentence in GROUPS[name]["sentences"]}
+async def test_sentences(reception, name, part):
+    faults = {each: (await reception.play(GROUPS[name], each))[1] for each in GROUPS[name]["sentences"][part]}
     assert not {sentence: fault for sentence, fault in faults.items() if fault}
 
 
@@ -43,6 +46,18 @@ async def test_the_timeline_says_which_question_was_open_and_whether_the_answer_
         ("book", "confirm", False),
         (None, "anything_else", False),
     ]
+
+
+async def test_what_is_dictated_with_the_request_is_not_asked_for_again(reception):
+    call = await reception.dial()
+    assert "spell your surname" in await call.answer("Please ring me back on 07700 900123")
+    assert call.fields["number"] == "+447700900123"
+
+
+async def test_a_further_booking_counts_from_the_one_before(reception):
+    call = await reception.dial()
+    await talk(call, *BOOK, "Yes", "And the hygienist as well, half an hour later", "Yes")
+    assert reception.appointments() == [NEW, "2026-12-29 10:30", OLD]
 
 
 async def test_an_emergency_wins_in_free_text_of_any_length_and_stops_what_is_unsent(reception):
@@ -83,6 +98,7 @@ async def test_an_urgent_tasks_own_question_may_be_answered_in_its_words(recepti
         (["As soon as possible", "Not Monday"], "Tuesday, 9 AM"),
         (["Tuesday morning", "No", "No"], "And what time?"),
         (["Tuesday at noon", "Yes"], "not available. I can offer check-up, Tuesday, 9 AM."),
+        (["Tuesday at five", "An hour later"], "from eight to half past five. And what time?"),
         (["Tuesday at ten", "Is there nothing earlier?"], "Tuesday, 9 AM"),
         (["The first Monday in February, tennish"], "Monday, February 1st, 10 AM"),
         (["Not tomorrow, the day after", "nine"], "Monday, 9 AM"),

@@ -41,6 +41,7 @@ _LETTER_NAMES = {
 }
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "doppel": 2, "doppeltes": 2, "zweimal": 2}
 _RESPELL = [
+    (r"\bdouble[ -](?:u|you)\b", "W"),
     (r"(?<=\b[a-z], )and(?= [a-z], [a-z]\b)", "N"),  # "S, I, and G, H"
     (r"\bx[ -]ray\b", "xray"),
     (r"\b(?:scharfes s|sz|es-?zett?)\b", "ß"),

@@ -14,8 +14,10 @@ Part = Literal["full", "first_name", "surname"]
 MOST_WORDS = 5
 _ALIKE = 0.5  # a spelling this close to a word that was said is that word's
 _INTRODUCTION = {
-    "en": r"\b(?:(?:my|the|her|his) )?(?:sur|last |family |first |full )?name(?:'s| is| was)\b",
-    "de": r"\b(?:(?:mein|der) )?(?:nach|familien|vor)?name (?:ist|lautet|war)\b|\bich hei(?:ß|ss)e\b",
+    "en": r"\b(?:(?:my|the|her|his) )?(?:sur|last |family |first |full )?name(?:'s| is| was)\b"
+    r"|\b(?:this is|it's|it is|i'm|i am)(?= (?:mr|mrs|ms|miss)\b)",
+    "de": r"\b(?:(?:mein|der) )?(?:nach|familien|vor)?name (?:ist|lautet|war)\b|\bich hei(?:ß|ss)e\b"
+    r"|\bhier (?:ist|spricht)(?= (?:herr|frau)\b)",
     "zh": "我叫|我?姓(?!名)|名字[是叫]|姓名是",
 }
 # Around a name, and no part of it.
@@ -43,7 +45,14 @@ _NO_NAME = {
     "zh": "",
 }
 _NO_NAME_ZH = re.compile("[不没吗呢什么怎等再取消预约]")
-_HINT = re.compile(r"\b(?:with(?:out)?|mit|ohne|like|as in|wie)\b.*?(?=[,.;]|$)", re.I)
+_GOES_ON = re.compile(
+    r"(?:[,.]| and| und) (?=(?:and |und )?"
+    r"(?:I\b(?![ ,.-]+\w\b)|(?:ich|can|could|do you|shall|my|mein\w*|first name|vorname)\b))"
+)
+_SPELLING = r"\b[A-Z][ ,.-]+[A-Z]\b"
+_HINT = re.compile(
+    r"\b(?:with(?:out)?|mit|ohne|like|as in|wie|(?:spel[tl]\w* )?the (?:usual|normal))\b.*?(?=[,.;]|$)", re.I
+)
 _PARTICLES = {
     "van",
     "von",
@@ -70,14 +79,13 @@ def read(text: str, language: Language, part: Part = "full", *, asked: bool = Tr
     """`known` is the name so far, of which the caller may spell one word anew."""
     if not (parts := attempts(text, language)):
         return None
-    introduced = re.split(_INTRODUCTION[language], parts[0].replace("’", "'"), flags=re.I)
+    words_said = re.sub(r"^\W*(?:that|it)(?: would|'d| will|'ll) be\b", "", parts[0].replace("’", "'"), flags=re.I)
+    introduced = re.split(_INTRODUCTION[language], words_said, flags=re.I)
     if language == "zh" and re.search("[一-鿿]", text):
         return _chinese(introduced[-1], part) if asked or len(introduced) > 1 else None
     said = _without_hints(introduced[-1], language)
-    if len(introduced) > 1:  # "My name is Miller, and I'd like to book" goes on with something else
-        said = re.split(r"(?:[,.]| and| und) (?=(?:and |und )?(?:I|ich|can|could|my|mein\w*)\b(?![ ,.-]+\w\b))", said)[
-            0
-        ]
+    if asked or len(introduced) > 1:  # "My name is Miller, and I'd like to book" goes on with something else
+        said = _before_the_rest(said, language)
     found = tokens(said, language)
     respells = any(token.spelled and _likeness(token.text, word) >= _ALIKE for token in found for word in known.split())
     if not (asked or len(introduced) > 1 or respells):
@@ -95,6 +103,16 @@ def read_back(value: str) -> str:
     if re.search("[一-鿿]", value):
         return value
     return ", ".join([value, *(spelled_out(word) for word in re.findall(r"[^\s-]+", re.sub("['’.]", "", value)))])
+
+
+def _before_the_rest(text: str, language: Language) -> str:
+    """All of it if no name comes first, as in "Yes, I am Miller", or if the rest may be a spelling."""
+    first = _GOES_ON.split(text)[0]
+    return (
+        first
+        if _words(tokens(first, language), language, []) and not re.search(_SPELLING, text[len(first) :])
+        else text
+    )
 
 
 def _without_hints(text: str, language: Language) -> str:
@@ -120,7 +138,7 @@ def _words(found: list[Token], language: Language, known: list[str]) -> list[str
     words = said or (list(known) if spelled else [])
     for letters in spelled:
         words = _respelled(words, letters)
-    words = [word for index, word in enumerate(words) if word.lower() not in map(str.lower, words[:index])]
+    words = [word for index, word in enumerate(words, 1) if word.lower() not in map(str.lower, words[index:])]
     return [word if word in _PARTICLES and word != words[-1] else _capitalised(word) for word in words]
 
 

@@ -10,9 +10,9 @@ from gateway.dialog.dictation.numerals import attempts, with_numerals
 from gateway.dialog.dictation.result import Dictated
 
 _OWN_NUMBER = {
-    "en": r"(?:calling|ringing|phoning|called|rang)(?: you)? (?:from|on|with)|\b(?:this|same|current) (?:number|phone|"
-    r"mobile|cell|line|thing|1)\b|\bim (?:on|using)\b|caller id|(?:your|the) (?:screen|display)|(?:come|came|comes) up|"
-    r"\byou (?:can )?see\b|\bshowing\b|^\W*(?:the )?same\W*$",
+    "en": r"(?:calling|ringing|phoning|called|rang)(?: you)? (?:from|on|with)|\b(?:this|same|current) (?:numbers?|"
+    r"phone|mobile|cell|line|thing|1)\b|\bim (?:on|using)\b|caller id|(?:your|the) (?:screen|display)|"
+    r"(?:come|came|comes) up|\byou (?:can )?see\b|\bshowing\b|^\W*(?:the )?same\W*$",
     "de": r"\b(?:von|mit|unter) der ich\b|\b(?:diese[rs]?|(?:die|der)?selben?|gleichen?) (?:ruf|handy|telefon)?"
     r"(?:nummer|handy|telefon|hier)|\bangezeigt|\bdisplay\b|\bsie (?:\w+ ){0,3}sehen\b|\bsehen sie\b|"
     r"^\W*(?:unter )?(?:diese[r]?|(?:die|der) ?(?:selben?|gleichen?))\W*$",

@@ -53,6 +53,7 @@ class Run:
     ready: bool = False  # it has its steps behind it, and its record
     done: bool = False
     steps: dict[str, "Run | None"] = field(default_factory=dict)  # None for one that was not needed
+    prefilled: dict[str, Values] = field(default_factory=dict)  # what the caller has said ahead of each step
     # For a task that amends or cancels
     picks: list[Pick] = field(default_factory=list)
     candidates: list[Found] = field(default_factory=list)  # that the caller was asked to choose from

@@ -76,6 +76,15 @@ class Set(Command):
 
 
 @dataclass(frozen=True)
+class Prefill(Command):
+    """A value for a step that is yet to come: "My name is Miller, and I need a check-up"."""
+
+    step: str
+    field: str
+    value: Any
+
+
+@dataclass(frozen=True)
 class Begin(Command):
     """The first part of a value that is being dictated."""
 

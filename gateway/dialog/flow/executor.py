@@ -25,6 +25,7 @@ from gateway.dialog.flow.commands import (
     Person,
     Pick,
     Prefer,
+    Prefill,
     Repeat,
     Resume,
     Revise,
@@ -80,6 +81,8 @@ class Executor:
                 self._reopen(resumed)
             case Pick() if run:
                 run.picks.append(command)
+            case Prefill(step, name, value) if run:
+                run.prefilled.setdefault(step, {})[name] = value
             case Cancel(key, unsure):
                 await self._cancel(agenda.by_key(key), unsure)
             case Drop(key):

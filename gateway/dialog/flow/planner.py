@@ -40,7 +40,9 @@ class Planner:
             return None
 
     async def _advance(self, run: Run) -> Prompt | None:
-        self._shift(run)
+        if run.shifts:
+            self._shift(run)
+            return None  # so that a problem with the new value is told before the question
         if run.ask == "find_offer":
             await self._offers.after_refusal(run)
         if run.which:
@@ -65,8 +67,12 @@ class Planner:
         return await (self._act(run) if run.task.action else self._inform(run))
 
     def _shift(self, run: Run) -> None:
-        """A day later keeps the record's time; but after "the same day", the time is asked for."""
-        today, agreed = self._variables.today(), run.agreed or {}
+        """A day later keeps the record's time; but after "the same day", the time is asked for.
+
+        A task that has no record yet counts from the one that the call arranged last.
+        """
+        today = self._variables.today()
+        agreed = next((each.agreed for each in (run, *self._agenda.runs) if each.agreed and each.task.slot), {})
         shifts, run.shifts = run.shifts, []
         for shift in shifts:
             name = shift.field

@@ -43,6 +43,8 @@ class Preparation:
         if not step or not (step.done or step in self._agenda.open):
             is_spared = unless and holds(unless, await self._variables.scope(tested(unless), None, {}))
             step = None if is_spared else self._agenda.new(name)
+            if step and (values := run.prefilled.pop(name, None)):
+                step.values, step.unsure = values, True
         run.steps[name] = step
         return step if step and not step.done else None
 

@@ -66,6 +66,10 @@ def limit_of(mention: Mention, *, negated: bool = False) -> Limit | None:
     return Limit(of, first, last, negated)
 
 
+def _asks_when(clause: Clause) -> bool:
+    return clause.has(Marker.QUESTION) and clause.has(*_NAMED) and clause.act is None
+
+
 @dataclass
 class Reading:
     clauses: list[Clause]
@@ -144,6 +148,10 @@ class Reading:
                 types = _CLOCK
         names = [name for kind in types for name, field in fields.items() if field.type == kind]
         if mention.kind == "direction":  # than what is under discussion
+            if self._has(Marker.DAY_FIELD):
+                names = [name for name in names if self._type(name) == "day"]
+            elif self.asked in names and self._type(self.asked) in _CLOCK:
+                names = [self.asked]
             return [name for name in names if self._present(name)][:1] or names[:1]
         if mention.kind == "part":
             return [name for name in names if self._type(name) == self._type(names[0])]
@@ -234,6 +242,8 @@ class Reading:
             first, last = PARTS.get(present) or (present, present)
             ends = (shifted(last, 1), None) if mention.value > 0 else (None, shifted(first, -1))
             answer.wishes.append(Prefer(Limit(kind, *ends)))
+        elif mention.kind == "direction" and name == self.asked and self._type(name) in _CLOCK:
+            answer.wishes.append(Prefer(Limit("time", *PARTS["afternoon" if mention.value > 0 else "morning"])))
         elif limit := limit_of(mention, negated=mention.negated):
             answer.wishes.append(Prefer(limit))
         elif mention.kind in ("day_shift", "time_shift"):  # "not the same day"
@@ -241,12 +251,20 @@ class Reading:
 
     def _asks_for_offer(self, answer: Answer, by_field: dict[str, list[Mention]]) -> bool:
         """By asking, by leaving the choice to the bot, or by a wish that many slots would meet."""
-        slot = self.run.task.slot
+        slot, offer = self.run.task.slot, self.run.task.offer
         if not slot or answer.problem or answer.which:
             return False
         if all(name in by_field and (name in answer.values or not answer.wishes) for name in slot):
             return False
-        indifferent = self._has(Marker.ANY) and (self.asked in slot or bool(by_field))
+        is_about_slot = self.asked in slot or not by_field.keys().isdisjoint(slot)
+        indifferent = any(
+            each.has(Marker.ANY)
+            and not (each.negated and not each.mentions)
+            and (is_about_slot or (by_field and each.plain))
+            for each in self.clauses
+        )
+        indifferent |= self.asked in slot and any(map(_asks_when, self.clauses)) and not by_field
+        indifferent |= self.asked in slot and [clause.act for clause in self.clauses] == [Act.DONT_KNOW] and bool(offer)
         if indifferent or any(clause.act is Act.ASK_OPTIONS for clause in self.clauses):
             return True
         if self.asked in slot and self._has(Marker.FIRST):
@@ -292,6 +310,8 @@ class Reading:
             with suppress(ValueError):
                 return [day_of_month(int(mention.value), self.today).isoformat()]
             return []
+        if mention.follows and kind_of(present := self._present(name)) == "day":
+            return [shifted(present, (mention.value - date.fromisoformat(present)).days % 7 or 7)]
         return [self._weekday(mention.value, name) if mention.weekday_only else mention.value.isoformat()]
 
     def _weekday(self, coming: date, name: str) -> str:
@@ -314,7 +334,8 @@ class Reading:
         """Of 2:30 and 14:30, the one that the caller's other words or the field's limits leave, or else the usual."""
         moments: tuple[time, ...] = mention.value
         if mention.kind == "number":
-            moments = clock(int(mention.value)).value if re.fullmatch(r"\d\d?", mention.value) else ()
+            digits = re.fullmatch(r"(\d\d?)([0-5]\d)?", mention.value)  # "230" is how a recogniser writes two thirty
+            moments = clock(int(digits[1]), int(digits[2] or 0)).value if digits else ()
         parts = {other.value for other in self._mentions if other.kind == "part" and not other.negated}
         if len(parts) == 1:
             return [moment for moment in moments if (moment.hour < 12) == (parts == {"morning"})]

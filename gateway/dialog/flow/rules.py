@@ -14,7 +14,7 @@ from gateway.config.language import Language, with_rules
 from gateway.config.schema import Bot
 from gateway.dialog.base import Utterance
 from gateway.dialog.flow import keys
-from gateway.dialog.flow.agenda import CONSENT, Agenda, Prompt, Run
+from gateway.dialog.flow.agenda import CONSENT, Agenda, Prompt, Run, Values
 from gateway.dialog.flow.answers import Answer
 from gateway.dialog.flow.commands import (
     Acknowledge,
@@ -26,6 +26,7 @@ from gateway.dialog.flow.commands import (
     OffTopic,
     Person,
     Pick,
+    Prefill,
     Resume,
     Revise,
     Set,
@@ -65,7 +66,7 @@ class RuleInterpreter:
             return Interpretation(commands)
         commands = self._commands(clauses, question)
         is_sure = commands not in ([], [OffTopic()]) and sum(each.unknown for each in clauses) < DOUBTFUL_WORDS
-        return Interpretation(commands, is_sure)
+        return Interpretation([*commands, *self._volunteered(text, commands)], is_sure)
 
     def read_value(self, text: str, run: Run, name: str) -> list[Command]:
         """What these words would do as the answer to a question about that field."""
@@ -75,10 +76,10 @@ class RuleInterpreter:
 
     def could_be_a_yes(self, text: str, question: Prompt) -> bool:
         """Whether nothing that the rules know speaks against it."""
-        clauses = [
-            replace(clause, unknown=min(clause.unknown, clause.negated)) for clause in self._understand(text, question)
-        ]
-        return agrees([Clause(Act.YES), *clauses]) and not any(clause.mentions for clause in clauses)
+        clauses = self._understand(text, question)
+        if any(clause.mentions or (clause.negated and clause.unknown) for clause in clauses):
+            return False
+        return agrees([Clause(Act.YES), *(replace(clause, unknown=0) for clause in clauses)])
 
     def belongs_to_first_half(self, words: Utterance, question: Prompt) -> bool:
         """Not a guess; nor, after a finished sentence, an aside, a correction or a wish for a person."""
@@ -102,9 +103,10 @@ class RuleInterpreter:
         """Not while the call is in an urgent task, whose own questions are answered in such words."""
         if self._agenda.active and self._agenda.active.urgent:
             return []
-        urgent = (name for name, task in self._settings.tasks.items() if task.urgent)
-        stated = (name for name in urgent if is_stated(text, self._language, self._settings.triggers_of(name)))
-        return [Start(name)] if (name := next(stated, None)) else []
+        for name, task in self._settings.tasks.items():
+            if task.urgent and is_stated(text, self._language, self._settings.triggers_of(name), task.not_triggers):
+                return [Start(name)]
+        return []
 
     def _about_a_person(self, text: str, question: Prompt) -> list[Command]:
         own = (words for words, _ in terms_of(self._settings, question))
@@ -137,6 +139,22 @@ class RuleInterpreter:
         if name and question.type == "yes_no" and question.heard and (value := yes_or_no(clauses)) is not None:
             return [Set(name, value)]
         return []
+
+    def _volunteered(self, text: str, commands: list[Command]) -> list[Command]:
+        """Dictated values in the sentence that starts a task: "Please ring me on 020 7946 0958"."""
+
+        def values_for(name: str) -> Values:
+            answer = self._dictated.answer(text, self._agenda.new(name), None)
+            return answer.values if answer else {}
+
+        started = [command.task for command in commands if isinstance(command, Start)]
+        if len(started) != 1:
+            return []
+        steps = self._settings.tasks[started[0]].needs
+        return [
+            *(Set(name, value, unsure=True) for name, value in values_for(started[0]).items()),
+            *(Prefill(step, name, value) for step in steps for name, value in values_for(step).items()),
+        ]
 
     def _commands(self, clauses: list[Clause], question: Prompt) -> list[Command]:
         rest, asides = self._topics.split_asides(self._without_history(clauses, question))
@@ -234,6 +252,7 @@ def terms_of(settings: FlowDialog, question: Prompt) -> Iterator[tuple[str, Term
             own = [] if key in task.slot else [key.replace("_", " ")]
             yield from ((each, Term("field", key)) for each in field.called or own)
         yield from ((each, Term("task", name)) for each in settings.triggers_of(name))
+        yield from ((each, Term("task", "")) for each in task.not_triggers)
 
 
 def _objects(clauses: list[Clause]) -> bool:

@@ -20,7 +20,8 @@ from gateway.dialog.flow.commands import (
 from gateway.dialog.understand import Act, Clause, Marker
 
 LONGEST_REMARK = 4  # unknown words beside a yes or a no; among more, a condition could hide
-_AGREEABLE = (None, Act.YES, Act.APPROVE, Act.PROCEED, Act.THANKS, Act.GREETING, Act.BYE, Act.FINISHED)
+_AGREES = (Act.APPROVE, Act.ATTEND, Act.PROCEED)
+_AGREEABLE = (None, Act.YES, *_AGREES, Act.THANKS, Act.GREETING, Act.BYE, Act.FINISHED)
 _DOUBTS = (Marker.HEDGE, Marker.QUESTION)
 
 
@@ -40,7 +41,7 @@ def agrees(clauses: list[Clause], echoes: Collection[Act] = ()) -> bool:
         ):
             return False
     unknown = sum(clause.unknown for clause in clauses)
-    return unknown <= LONGEST_REMARK if Act.YES in acts else not unknown and bool({Act.APPROVE, Act.PROCEED} & {*acts})
+    return unknown <= LONGEST_REMARK if Act.YES in acts else not unknown and bool({*_AGREES} & {*acts})
 
 
 def declines(clauses: list[Clause]) -> bool:
@@ -60,6 +61,11 @@ def yes_or_no(clauses: list[Clause]) -> bool | None:
     return False if declines(clauses) and Act.YES not in acts and is_brief else None
 
 
+def _is_excuse(clause: Clause) -> bool:
+    is_absent = clause.has(Marker.CANNOT) and clause.act in (None, Act.REJECT) and not clause.unknown
+    return is_absent and not clause.has(Marker.BUT, Marker.REPAIR)
+
+
 class Stance:
     def __init__(self, clauses: list[Clause], question: Prompt, agenda: Agenda) -> None:
         self._clauses, self._question, self._agenda = clauses, question, agenda
@@ -68,11 +74,20 @@ class Stance:
         self._is_done = self._has(Act.THANKS, Act.FINISHED, Act.BYE)
 
     @property
+    def _stays(self) -> bool:
+        return self._question.phrase == "confirm_cancel" and self._has(Act.ATTEND)
+
+    @property
     def agrees(self) -> bool:
         question, clauses = self._question, self._clauses
         own = question.run.name if question.run else None
         echoes = {clause.act for clause in clauses if any(trigger.task == own for trigger in clause.triggers)}
         echoes |= {{"confirm_change": Act.CHANGE, "confirm_cancel": Act.CANCEL}.get(question.phrase)}
+        if self._stays:
+            return False
+        if question.phrase == "confirm_cancel" and clauses and clauses[0].act is Act.YES:
+            # That the caller cannot come is a reason for this yes, where it would speak against any other.
+            clauses = [each for each in clauses if not _is_excuse(each)]
         insists = question.phrase == "confirm_cancel" and self._acts == {Act.CANCEL} and not self._unknown
         return agrees(
             [Clause(Act.YES), *clauses] if insists else clauses, [act for act in echoes if act and act is not Act.KEEP]
@@ -90,12 +105,10 @@ class Stance:
             return [Deny(), Goodbye()] if self._has(Act.NO) else [Goodbye()]
         if agrees or (self._has(Act.THANKS, Act.FINISHED, Act.GREETING) and not self._unknown and not has_stray_value):
             return [Acknowledge()]
-        if (
-            any(clause.has(Marker.QUESTION) and (clause.unknown or not clause.act) for clause in self._clauses)
-            and not has_stray_value
-        ):
-            return [OffTopic()]
-        return []
+        asks = any(clause.has(Marker.QUESTION) and (clause.unknown or not clause.act) for clause in self._clauses)
+        # With no task open, a whole sentence was heard well enough, and is about something that the bot cannot do.
+        tells = not self._agenda.active and any(each.has(Marker.OPENING) and each.unknown for each in self._clauses)
+        return [OffTopic()] if (asks or tells) and not has_stray_value else []
 
     def _has(self, *acts: Act) -> bool:
         return not self._acts.isdisjoint(acts)
@@ -103,7 +116,7 @@ class Stance:
     def _objection(self) -> Command | None:
         """One that does not depend on what was asked."""
         question, agenda = self._question, self._agenda
-        if self._has(Act.KEEP) and agenda.active:
+        if (self._has(Act.KEEP) or self._stays) and agenda.active:
             return Keep()
         if self._has(Act.KEEP, Act.PROCEED):
             return Acknowledge() if self._has(Act.KEEP) and not self._leaves() else None
@@ -147,7 +160,8 @@ class Stance:
         stays = any(clause.has(Marker.BUT, *_DOUBTS) for clause in self._clauses)
         if stays or self._has(Act.WAIT, Act.CHANGE, Act.CANCEL, Act.DONT_KNOW) or self._unknown > 2:
             return False
-        if self._has(Act.BYE) or (self._has(Act.NO) and self._is_done):
+        is_mistaken = self._has(Act.WRONG_NUMBER) and not self._agenda.runs
+        if self._has(Act.BYE) or is_mistaken or (self._has(Act.NO) and self._is_done):
             return True
         if self._agenda.active:
             return self._has(Act.FINISHED) and question.field is not None

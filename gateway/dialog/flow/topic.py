@@ -35,12 +35,18 @@ class Topics:
             for clause in clauses
         )
         asks = not has_more or any(clause.has(Marker.QUESTION) for clause in clauses)
+        wants_more = any(
+            self._rank(each) in (0, 2) for each in map(self._main, (each.triggers for each in clauses)) if each
+        )
         for clause in clauses:
             name = trigger.task if (trigger := self._main(clause.triggers)) else None
             only_names_one = name and all(self._rank(each) > 2 for each in clause.triggers) and not clause.act
             if self._telling and asks and not self._agenda.active and only_names_one and clause.has(Marker.MINE):
                 name = self._telling[0]  # "When is my check-up?", "It's about my appointment"
-            if name and not (self._tasks[name].fields or self._tasks[name].action):
+            is_aside = name and not (self._tasks[name].fields or self._tasks[name].action)
+            if is_aside and wants_more and (clause.unknown or clause.negated) and not clause.has(Marker.QUESTION):
+                rest.append(Clause(unknown=1))  # "I work long hours, and need a check-up"
+            elif name and is_aside:
                 asides.append(name)
             else:
                 rest.append(clause)
@@ -76,7 +82,10 @@ class Topics:
             return bool(clause.triggers) and not has_object and (clause.unknown > 0 or clause.triggers[0].definite)
 
         asks = any(
-            self._rank(each) == 2 for clause in clauses if not clause.has(Marker.HAVE) for each in clause.triggers
+            self._rank(each) in (0, 2)
+            for clause in clauses
+            if not (clause.has(Marker.HAVE) or is_remark(clause))
+            for each in clause.triggers
         )
         return [Clause(unknown=1) if asks and is_remark(clause) else clause for clause in clauses]
 
@@ -113,10 +122,10 @@ class Topics:
         if own_verb and not (_has(clauses, Marker.THAT) and spoken_of and spoken_of[0].name not in own_verb):
             return None
 
-        cancels = (Act.CANCEL in acts or cancelling is not None) and Act.KEEP not in acts
-        wanted = [each for clause in rest for each in clause.mentions if not each.negated]
-        was_told = bool(spoken_of) and spoken_of[0].name in self._telling
-        changes = Act.CHANGE in acts and (was_told or bool(own_verb) or any(each.definite for each in triggers))
+        implied = self._implied(clauses, triggers, spoken_of, is_named=bool(own_verb))
+        cancels = (Act.CANCEL in (*acts, implied) or cancelling is not None) and Act.KEEP not in acts
+        changes = implied is Act.CHANGE
+        wanted = _wishes(rest) or any(map(_asks_for_another, clauses))
         if amending or (cancels and wanted) or (changes and not cancels):
             run = self._meant(spoken_of, which, clauses)
             if run and (run.task.fields or not self._amending):
@@ -133,6 +142,26 @@ class Topics:
         run = active if active and not active.task.action else run or next(iter(spoken_of), None)
         return Topic(None, [], [Cancel(run.key if run else None, unsure=not is_sure or Act.REJECT in acts)])
 
+    def _implied(
+        self, clauses: list[Clause], triggers: list[Trigger], spoken_of: list[Run], *, is_named: bool
+    ) -> Act | None:
+        """What the caller wants done to a record, where no trigger says so."""
+        was_told = bool(spoken_of) and spoken_of[0].name in self._telling
+        is_named |= was_told or any(each.definite for each in triggers)
+        # With nothing arranged in this call, what the caller cannot make, or wants changed, is an earlier record.
+        is_earlier = not self._agenda.active and (was_told or not spoken_of)
+        changing = [clause for clause in clauses if clause.act is Act.CHANGE]
+        if (changing and is_named) or (is_earlier and is_named and any(map(_is_relative, clauses))):
+            return Act.CHANGE
+        if is_earlier and self._amending and any(map(_names_no_new_value, changing)):
+            return Act.CHANGE
+        is_absent = any(
+            clause.act is Act.REJECT and (clause.mentions or any(each.definite for each in clause.triggers))
+            for clause in clauses
+        )
+        is_about_one = is_named or not (triggers or _wishes(clauses) or _has(clauses, Marker.ANY))
+        return Act.CANCEL if is_earlier and is_absent and is_about_one and self._cancelling else None
+
     def _spoken_of(self, named: list[str]) -> list[Run]:
         """The last first."""
         return [
@@ -145,6 +174,8 @@ class Topics:
         """The task of this call that has the record, or is about to make it. None if a look-up has to find it."""
         if _has(clauses, Marker.OTHER):
             return None
+        if _has(clauses, Marker.NEW):
+            return next((run for run in spoken_of if run.task.action and not run.task.record), None)
         for run in spoken_of:
             slot = {name: value for name, value in (run.agreed or run.values).items() if name in run.task.slot}
             if which and not (slot and allowed(slot, which)):
@@ -164,6 +195,27 @@ class Topics:
         return Topic(self._agenda.new(name), clauses, [Start(name), *(Pick(limit) for limit in which)])
 
 
+def _wishes(clauses: list[Clause]) -> bool:
+    return any(not mention.negated for clause in clauses for mention in clause.mentions)
+
+
+def _is_relative(clause: Clause) -> bool:
+    """Its values are set against others: "a week later", "Friday instead"."""
+    shifts = any(each.kind in ("day_shift", "time_shift", "direction") for each in clause.mentions)
+    return shifts or clause.has(Marker.REPAIR)
+
+
+def _asks_for_another(clause: Clause) -> bool:
+    changes_when = clause.act is Act.CHANGE and clause.has(Marker.DAY_FIELD, Marker.TIME_FIELD)
+    return (changes_when or clause.has(Marker.ANOTHER)) and not clause.negated
+
+
+def _names_no_new_value(clause: Clause) -> bool:
+    """As "another day" and "can I change it" do, unlike "how about Friday" and "I want to change my address"."""
+    is_about_one = clause.has(Marker.DAY_FIELD, Marker.TIME_FIELD, Marker.THAT) or bool(clause.triggers)
+    return is_about_one and not clause.mentions
+
+
 def _has(clauses: list[Clause], marker: Marker) -> bool:
     return any(clause.has(marker) for clause in clauses)
 
@@ -177,13 +229,15 @@ def _objects(clauses: list[Clause]) -> bool:
 def _told_apart(clauses: list[Clause]) -> tuple[list[Limit], list[Clause]]:
     """In "move my Tuesday visit to Friday", Tuesday says which record, and Friday what is wanted."""
     which, rest = list[Mention](), list[Clause]()
+    says_instead = any(each.has(Marker.REPAIR) and not each.mentions for each in clauses[1:][-1:])
     for clause in clauses:
         names_record = clause.has(Marker.MINE) or any(trigger.definite for trigger in clause.triggers)
         is_remark = clause.has(Marker.HAVE) or (clause.unknown and clause.act is None and not clause.triggers)
         describes = is_remark or clause.act in (Act.CANCEL, Act.REJECT) or (names_record and bool(clause.triggers))
+        describes &= bool(is_remark or clause.act or not says_instead)
         wanted: list[Mention] = []
         for mention in clause.mentions:
-            is_value = mention.kind in ("day", "time", "part", "option", "number") and not mention.bound
+            is_value = mention.kind in ("day", "days", "time", "part", "option", "number") and not mention.bound
             is_goal = bool(wanted) or (mention.goal and clause.act is not Act.CANCEL and not is_remark)
             is_origin = any(other.goal and other.kind == mention.kind for other in clause.mentions)
             (which if is_value and not is_goal and (describes or is_origin) else wanted).append(mention)

@@ -14,12 +14,13 @@ from gateway.dialog.understand import numbers
 from gateway.dialog.understand.scanner import scan
 from gateway.dialog.understand.tokens import JUDGEMENTS, VERBS, Act, Marker, Mention, Term, Token, Trigger
 
-_BREAKS = (Marker.PAUSE, Marker.OPENING, Marker.BUT, Marker.AND, Marker.REPAIR)
+_BREAKS = (Marker.PAUSE, Marker.OPENING, Marker.BUT, Marker.AND, Marker.REPAIR, Marker.THEREFORE)
 _NEGATIONS = (Marker.NOT, Marker.CANNOT)
 _NEGATED = {
     Act.CANCEL: Act.KEEP,
     Act.CHANGE: Act.KEEP,
     Act.PROCEED: Act.CANCEL,
+    Act.ATTEND: Act.REJECT,
     Act.APPROVE: Act.REJECT,
     Act.REJECT: Act.APPROVE,
     Act.ASK_OPTIONS: Act.ASK_OPTIONS,  # "don't you have anything?"
@@ -59,6 +60,7 @@ def understand(
     clauses = [_reduce(each) for each in _split(_as_used(tokens))]
     _refer_back(clauses)
     _take_back(clauses)
+    _drop_reasons(clauses)
     return clauses
 
 
@@ -144,7 +146,8 @@ def _reduce(tokens: list[Token]) -> Clause:
     for mention in clause.mentions:
         mention.negated = clause.act is Act.REJECT or (clause.act is Act.CANCEL and not mention.goal)
     denies = any(isinstance(token, Trigger) and token.denied for token in tokens)
-    if clause.act is Act.REJECT and not clause.mentions and (clause.unknown or denies):
+    is_named = act is Act.REJECT and any(trigger.definite for trigger in clause.triggers)
+    if clause.act is Act.REJECT and not clause.mentions and ((clause.unknown and not is_named) or denies):
         clause.act = None  # it is about something else: "my tooth is bad", "it's not an emergency"
     return clause
 
@@ -154,9 +157,22 @@ def _refer_back(clauses: list[Clause]) -> None:
     for index, (clause, verdict) in enumerate(pairwise(clauses)):
         is_last = not any(later.mentions for later in clauses[index + 1 :])
         turns_down = verdict.act is Act.REJECT or (verdict.act is Act.NO and is_last and verdict is clauses[-1])
-        if turns_down and clause.act is None and not verdict.mentions and not verdict.triggers:
+        is_exclusive = verdict.has(Marker.ANY, Marker.OTHER)  # "Friday, I can't do any other day"
+        if turns_down and clause.act is None and not (verdict.mentions or verdict.triggers or is_exclusive):
             for mention in clause.mentions:
                 mention.negated = True
+
+
+def _drop_reasons(clauses: list[Clause]) -> None:
+    """In "I have a meeting on Tuesday, so Wednesday", Tuesday is spoken of and not asked for."""
+    for reason, wish in pairwise(clauses):
+        is_reason = wish.has(Marker.THEREFORE) or (reason.unknown and not wish.unknown and not wish.has(Marker.AND))
+        if not is_reason or reason.act or (reason.triggers and not wish.has(Marker.THEREFORE)) or wish.has(Marker.OR):
+            continue
+        for wanted in (each for each in wish.mentions if not each.negated and each.kind in ("day", "time")):
+            kept = [each for each in reason.mentions if each.kind != wanted.kind or each.negated or each.bound]
+            wanted.unsure |= kept != reason.mentions
+            reason.mentions = kept
 
 
 def _take_back(clauses: list[Clause]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, timedelta
 
 from gateway.config.language import Language
@@ -24,6 +25,8 @@ _WEEKDAY |= {"sonnabend": 5, "天": 6} | {
     name: i for names in ("一二三四五六日", "1234567") for i, name in enumerate(names)
 }
 _MONTH = {name.lower(): index for names in MONTHS.values() for index, name in enumerate(names, 1)} | {"jänner": 1}
+_SHORT_MONTH = {name[:3].lower(): index for index, name in enumerate(MONTHS["en"], 1)} | {"sept": 9}
+_MONTH |= _SHORT_MONTH
 
 
 def _day(day: date, today: date, *, unsure: bool = False) -> Mention:
@@ -47,7 +50,27 @@ def _of_week(weeks: int, *, unsure: bool = False) -> Callable[[re.Match[str], da
 
 
 def _week_later(found: re.Match[str], today: date) -> Mention:
-    return _day(_coming(found, today).value + timedelta(7), today, unsure=True)
+    weeks = int(found.groupdict().get("count") or 1)
+    return _day(_coming(found, today).value + timedelta(weeks=weeks), today, unsure=True)
+
+
+def _following(found: re.Match[str], today: date) -> Mention:
+    return replace(_week_later(found, today), follows=True)
+
+
+def _feast(month: int, day: int) -> Callable[[re.Match[str], date], Mention]:
+    return lambda _, today: _day(_of_year(month, day, today), today)
+
+
+def _of_year(month: int, day: int, today: date) -> date:
+    """The next such, unless the last was recent. Raises ValueError if there is none."""
+    last = today.year - ((month, day) >= (today.month, today.day))
+    recent = today - date(last, month, 1) - timedelta(day - 1) <= RECENT
+    return date(last if recent else last + 1, month, day)
+
+
+def _next_days(found: re.Match[str], today: date) -> Mention:
+    return Mention("days", (today, today + timedelta(6)))
 
 
 def _ahead(days: int) -> Callable[[re.Match[str], date], Mention]:
@@ -84,9 +107,7 @@ def _date(found: re.Match[str], today: date) -> Mention:
         month = _MONTH.get(named) or integer(named)
         if year:
             return _day(date(integer(year), month, day), today)
-        last = today.year - ((month, day) >= (today.month, today.day))
-        recent = today - date(last, month, 1) - timedelta(day - 1) <= RECENT
-        return _day(date(last if recent else last + 1, month, day), today)
+        return _day(_of_year(month, day, today), today)
     except ValueError:
         return Mention("day", None, problem="no_such_day")
 
@@ -103,6 +124,11 @@ def _nth_weekday(found: re.Match[str], today: date) -> Mention:
 def _end_of_week(found: re.Match[str], today: date) -> Mention:
     weeks = int(bool(found["next"]) or today.weekday() > 4)
     return Mention("days", (_in_week(3, weeks, today), _in_week(6, weeks, today)))
+
+
+def _start_of_week(found: re.Match[str], today: date) -> Mention:
+    weeks = int(today.weekday() > 0)
+    return Mention("days", (_in_week(0, weeks, today), _in_week(2, weeks, today)))
 
 
 def _weekend(found: re.Match[str], today: date) -> Mention:
@@ -128,7 +154,7 @@ def _names(names: list[str]) -> str:
 _ISO = Rule(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)", _date)
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _EN = rf"(?P<weekday>{_names(WEEKDAYS['en'])})s?"
-_EN_MONTH = rf"(?P<month>{_names(MONTHS['en'])})"
+_EN_MONTH = rf"(?P<month>{_names([*MONTHS['en'], *_SHORT_MONTH])})"
 _DE = rf"(?P<weekday>{_names(WEEKDAYS['de'])}|sonnabend)s?"
 _DE_MONTH = rf"(?P<month>{_names(MONTHS['de'])}|jänner)"
 _DE_ON = "(?:am|den|der|dem|zum|vom)"
@@ -142,8 +168,11 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"next {_EN}", _of_week(1, unsure=True)),
         Rule(rf"{_EN} after next", _of_week(2, unsure=True)),
         Rule(rf"last {_EN}", _of_week(-1)),
-        Rule(rf"(?:(?:a|1) week (?:from|on|after)|the following) {_EN}", _week_later),
-        Rule(rf"{_EN} (?:week|after(?: that)?(?=\W*$))", _week_later),
+        Rule(rf"(?:a|(?P<count>\d)) weeks? (?:from|on|after) {_EN}", _week_later),
+        Rule(rf"the following {_EN}", _following),
+        Rule(rf"{_EN} (?P<count>\d) weeks(?=\W*$| at)", _week_later),
+        Rule(rf"{_EN} week", _week_later),
+        Rule(rf"{_EN} after(?: that)?(?=\W*$|,)", _following),
         Rule(r"today|this(?= morning| afternoon| evening)|tonight", _ahead(0)),
         Rule("tomorrow", _ahead(1)),
         Rule("(?:the )?day after tomorrow", _ahead(2)),
@@ -151,6 +180,14 @@ RULES: dict[Language, list[Rule]] = {
         Rule(r"in (?P<count>\d{1,3}) days?", _ahead(1)),
         Rule(r"(?P<count>\d{1,3}) days? from (?:now|today)", _ahead(1)),
         Rule(r"(?:in )?(?:a|(?P<count>\d\d?)) weeks? from (?:now|today)", _ahead(7)),
+        Rule(r"(?:with)?in the next (?:few|\d) days", _next_days),
+        Rule("christmas eve", _feast(12, 24)),
+        Rule("(?<=after )christmas|(?<=before )christmas|christmas day", _feast(12, 25)),
+        Rule("new years eve", _feast(12, 31)),
+        Rule("(?:(?<=after )|(?<=before ))(?:the )?new year|new years day", _feast(1, 1)),
+        # Only where the order of the day and the month is plain.
+        Rule(r"(?P<day>1[3-9]|[23]\d)/(?P<month>0?\d|1[012])(?:/(?P<year>\d{4}))?(?!/)", _date),
+        Rule(r"(?P<month>0?\d|1[012])/(?P<day>1[3-9]|[23]\d)(?:/(?P<year>\d{4}))?(?!/)", _date),
         Rule("this week", _weeks(0)),
         Rule("next week", _weeks(1)),
         Rule("last week", _weeks(-1)),
@@ -166,9 +203,11 @@ RULES: dict[Language, list[Rule]] = {
         ),
         Rule(rf"(?:the )?(?:(?P<count>[1-4])(?:st|nd|rd|th)|last) {_EN} (?:in|of) {_EN_MONTH}", _nth_weekday),
         Rule("(?:end of|later?(?: in)?) (?:the|this|(?P<next>next)) week", _end_of_week),
+        Rule("(?:early in|(?:start|beginning) of) the week", _start_of_week),
         Rule("(?:this |(?P<next>next ))?weekends?", _weekend),
         Rule(rf"(?:in|of) {_EN_MONTH}(?! (?:the )?\d)|next month", _month),
         Rule(rf"(?:\w+ weeks (?:from|on)|the day (?:after|before)) (?:next )?{_EN}", _vague),
+        Rule(r"the day (?:after|before) (?:christmas|new years)(?: eve| day)?", _vague),
         Rule(r"\d\d?/\d\d?(?:/\d+)?|next year", _vague),
     ],
     "de": [
@@ -177,13 +216,19 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"nächste[nmr] {_DE}", _of_week(1, unsure=True)),
         Rule(rf"übernächste[nmr] {_DE}", _of_week(2, unsure=True)),
         Rule(rf"(?:letzte|vorige|vergangene)[nmr] {_DE}", _of_week(-1)),
-        Rule(rf"{_DE} (?:darauf|danach|in 8 tagen)", _week_later),
+        Rule(rf"{_DE} in 8 tagen", _week_later),
+        Rule(rf"{_DE} (?:darauf|danach)", _following),
         Rule("heute", _ahead(0)),
         Rule("(?<!tag )(?<!woch )(?<!abend )(?<!heute )(?<!morgen )morgen", _ahead(1)),
         Rule("übermorgen", _ahead(2)),
         Rule("(?:vor)?gestern", _ahead(-1)),
         Rule(r"in (?P<count>\d{1,3}) tagen", _ahead(1)),
         Rule(r"heute in (?:einer|(?P<count>\d\d?)) wochen?", _ahead(7)),
+        Rule("(?:in den nächsten|dieser) tagen?", _next_days),
+        Rule("heiligabend", _feast(12, 24)),
+        Rule("(?:(?<=nach )|(?<=vor ))weihnachten", _feast(12, 25)),
+        Rule("silvester", _feast(12, 31)),
+        Rule("neujahr", _feast(1, 1)),
         Rule("dieser? woche", _weeks(0)),
         Rule("(?:nächste|kommende)[nr]? woche", _weeks(1)),
         Rule("letzte[nr]? woche", _weeks(-1)),
@@ -194,6 +239,7 @@ RULES: dict[Language, list[Rule]] = {
         # 8.10. alone may be a time at the end of a sentence.
         Rule(r"(?<!um )(?P<day>\d\d?)\.(?!(?:05|10)\.(?!\d))(?P<month>0?\d|1[012])\.(?P<year>\d{4})?", _date),
         Rule(rf"(?:{_DE_ON} )?(?:(?P<count>[1-4])\.|letzte[nr]) {_DE} im {_DE_MONTH}", _nth_weekday),
+        Rule("anfang der woche", _start_of_week),
         Rule("ende (?:der|dieser|(?P<next>nächster)) woche", _end_of_week),
         Rule("(?P<next>nächste[ns] )?wochenende", _weekend),
         Rule(rf"(?:im|anfang) {_DE_MONTH}|nächste[nm] monats?", _month),

@@ -49,6 +49,7 @@ _PATTERNS: dict[Language, _Patterns] = {
             f"(?:have a (?:word|chat) with|get through to) {_EN_A}(?P<who>{_EN_ROLE}|{_EN_ANYONE})",
             f"{_EN_A}(?P<who>{_EN_ROLE}|{_EN_ANYONE})(?: there| else)?(?: that| who)? "
             "(?:i (?:can|could)|to) (?:speak|talk) (?:to|with)",
+            "(?:dont|do not) want to (?:speak|talk) (?:to|with) an? (?P<who>machine|robot|bot|computer)",
             f"(?:(?:give|get|find) me|want|need|id like|would like|(?:can|could) i (?:have|get)) "
             f"{_EN_A}(?P<who>{_EN_STAFF}|person)(?! being)(?! to (?!talk|speak|help))",
         ),
@@ -62,6 +63,7 @@ _PATTERNS: dict[Language, _Patterns] = {
         explicit=(
             f"(?:mit |zu )?{_DE_ANYONE}{_DE_LITTLE} (?:zu )?(?:sprechen|reden|(?:weiter)?verbinden|verbunden)",
             f"{_DE_PASS}{_DE_LITTLE}(?: weiter| durch)? (?:mit|zu[mr]?|an) {_DE_ANYONE}",
+            "(?P<who>(?:will|möchte)(?= nicht mit eine[mr] (?:computer|maschine|roboter|automaten)))",
             f"(?:geben sie mir|will|möchte|brauche|hätte)(?: ich)?{_DE_LITTLE} {_DE_A}(?P<who>{_DE_STAFF})",
         ),
         bare=(

@@ -59,6 +59,7 @@ def _shifts(
 
 
 _EN = r"(?:an?|(?P<count>\d{1,3}))"
+_IS_FINE = "(?:s| is) (?:fine|ok|okay|good|right)"
 _DE = r"(?:einen?|(?P<count>\d{1,3}))"
 _ZH = rf"(?P<count>{NUMERAL_ZH})个?"
 RULES: dict[Language, list[Rule]] = {
@@ -73,17 +74,17 @@ RULES: dict[Language, list[Rule]] = {
                 (f"{_EN} days?", "day_shift", 1),
                 (f"{_EN} weeks?", "day_shift", 7),
             ],
-            later=["{} (?:later|after that)", "(?:back|later) (?:by )?{}", r"by {}(?=\W*$)"],
-            earlier=["{} (?:earlier|sooner|before that)", "(?:forward|earlier) (?:by )?{}"],
+            later=[r"{} (?:later|after that|(?:after|on)(?=\W*$))", "(?:back|later) (?:by )?{}", r"by {}(?=\W*$)"],
+            earlier=[r"{} (?:earlier|sooner|before that|before(?=\W*$))", "(?:forward|earlier) (?:by )?{}"],
         ),
         Rule(r"(?:the )?(?:next|following) day|the day after(?: that)?(?! \w+day)", _fixed("day_shift", 1)),
         Rule(r"the (?:previous day|day before(?: that)?)(?! \w+day)", _fixed("day_shift", -1)),
         Rule("the (?:following week|week after(?: that)?)", _fixed("day_shift", 7)),
         Rule("the (?:previous week|week before(?: that)?)", _fixed("day_shift", -7)),
-        Rule("(?:the )?same (?:day|date)", _fixed("day_shift", 0)),
-        Rule("(?:the )?same time", _fixed("time_shift", 0)),
+        Rule(f"(?:the )?same (?:day|date)|keep the (?:day|date)|the (?:day|date){_IS_FINE}", _fixed("day_shift", 0)),
+        Rule(f"(?:the )?same time|keep the time|the time{_IS_FINE}", _fixed("time_shift", 0)),
         Rule("half past", _fixed("minutes", 30)),
-        Rule("quarter past", _fixed("minutes", 15)),
+        Rule("(?:a )?quarter past", _fixed("minutes", 15)),
         Rule("later(?: on)?|(?<=too )(?:early|soon)", _fixed("direction", 1)),
         Rule("earlier|sooner|(?<=too )late", _fixed("direction", -1)),
         Rule(
@@ -95,7 +96,11 @@ RULES: dict[Language, list[Rule]] = {
             "|after school|end of the day",
             _hours(15, 24),
         ),
+        Rule("later(?: on)? in the day", _fixed("direction", 1)),
+        Rule("earlier(?: on)? in the day", _fixed("direction", -1)),
         Rule("after work", _hours(16, 24)),
+        Rule("before (?:work|school)|the earlier the better", _hours(0, 11)),
+        Rule("the later the better|(?<!at )(?:the|your) latest|your last (?:slot|appointment)", _hours(15, 24)),
     ],
     "de": [
         *_shifts(
@@ -116,10 +121,12 @@ RULES: dict[Language, list[Rule]] = {
         Rule("woche (?:darauf|danach)", _fixed("day_shift", 7)),
         Rule("(?:de[rn])?(?:selbe|gleiche)[nr]? tag", _fixed("day_shift", 0)),
         Rule("(?:die)?(?:selbe|gleiche)[nr]? (?:uhr)?zeit", _fixed("time_shift", 0)),
-        Rule("später(?:e[nrs]?)?|(?<=zu )früh", _fixed("direction", 1)),
-        Rule("früher(?:e[nrs]?)?|(?<=zu )spät", _fixed("direction", -1)),
+        Rule("später(?:e[nrs]?| am tag)?|(?<=zu )früh", _fixed("direction", 1)),
+        Rule("früher(?:e[nrs]?| am tag)?|(?<=zu )spät", _fixed("direction", -1)),
         Rule("(?:so )?spät(?: wie möglich)?|nach der schule", _hours(15, 24)),
         Rule("nach (?:der arbeit|feierabend)", _hours(16, 24)),
+        Rule(r"je später\W+(?:desto|umso) besser", _hours(15, 24)),
+        Rule(r"vor der (?:arbeit|schule)|je früher\W+(?:desto|umso) besser", _hours(0, 11)),
     ],
     "zh": [
         *_shifts(

@@ -19,7 +19,8 @@ MOST_TOKENS = 120
 _LEXICONS = {"en": english, "de": german, "zh": mandarin}
 _WORD = re.compile(r"[一-鿿]|[^\W一-鿿]+")
 # These keep their meaning inside a trigger: "cancel my visit" cancels, and "can't come" turns a day down.
-_SHOWS_THROUGH = (Act.CANCEL, Act.CHANGE, Act.REJECT, Marker.CANNOT, Marker.MINE)
+_SHOWS_THROUGH = (Act.CANCEL, Act.CHANGE, Act.REJECT, Marker.CANNOT, Marker.MINE, Marker.QUESTION)
+_HIDES = (Act.PROCEED, Act.BYE, Act.APPROVE, Act.ATTEND, Act.ASK_OPTIONS, Marker.IDIOM, Marker.HAVE, Marker.PAST)
 _Compiled = tuple[re.Pattern[str], Callable[[re.Match[str], date], Token]]
 
 
@@ -74,18 +75,22 @@ def _unknown(text: str, start: int, end: int, language: Language) -> Iterator[_P
 
 
 def _with_triggers(placed: list[_Placed], text: str, language: Language, tasks: dict[str, str]) -> list[_Placed]:
-    """Triggers lie over the other tokens, since "check-up" can both ask for a booking and say of what."""
+    """Triggers lie over the other tokens, since "check-up" can both ask for a booking and say of what.
+
+    Words whose task is empty only look like a trigger, and cover the one that they have in them.
+    """
     found = terms.find(text, language, tasks)
     for (words, match), denied in zip(found, terms.denials((match for _, match in found), language), strict=True):
         start, end = match.span()
         under = [each for each in placed if each.start < end and start < each.end]
         around = [each for each in under if each.start <= start and end <= each.end and each[:2] != (start, end)]
-        if any(_hides_trigger(each.token) for each in around):
+        if not tasks[words] or any(_hides_trigger(each.token) for each in around):
             continue
         kept = [
             each for each in under if each.token in _SHOWS_THROUGH or _is_own(each.token) or _reaches_beyond(each, end)
         ]
-        verb = next((each.token for each in kept if each.token is Act.CANCEL or each.token is Act.CHANGE), None)
+        inside = [each.token for each in kept if each not in around]
+        verb = next((token for token in inside if token is Act.CANCEL or token is Act.CHANGE), None)
         definite = re.search(f"(?:{_LEXICONS[language].DEFINITE})$", text[:start]) is not None
         trigger = _Placed(start, end, Trigger(tasks[words], verb, denied, definite))
         placed = [
@@ -97,12 +102,7 @@ def _with_triggers(placed: list[_Placed], text: str, language: Language, tasks: 
 
 def _hides_trigger(token: Token) -> bool:
     """As "half an hour later" hides `hour`, and "book it" hides `book`."""
-    return (isinstance(token, Mention) and not _is_own(token)) or token in (
-        Act.PROCEED,
-        Act.BYE,
-        Marker.IDIOM,
-        Act.APPROVE,
-    )
+    return (isinstance(token, Mention) and not _is_own(token)) or token in _HIDES
 
 
 def _reaches_beyond(placed: _Placed, end: int) -> bool:

@@ -10,6 +10,7 @@ from text_to_num import alpha2digit  # type: ignore[import-untyped]
 from gateway.config.language import Language
 
 _DIGIT = r"(?:\d+|zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_NO_HOUR = r"(?! ?(?:o ?clock|[ap]m|fifteen|twenty|thirty|forty|fifty))"
 # Mostly number words that are no numbers.
 _RESPELL = {
     "en": [
@@ -18,6 +19,12 @@ _RESPELL = {
         (r"\b(?:a|one) (?:second|sec|minute|moment)\b(?! [a-z]*(?:ment|ing)\b)", "a moment"),
         (r"\b(this|that|another|other|which|first|second|last|no|new|old|next|earliest) one\b", r"\1 thing"),
         (r"\bthe one after(?: that)?\b", "something else"),
+        (rf"\b(the(?: \w+day| morning| afternoon| same| only)?|earlier|later|wrong) one\b{_NO_HOUR}", r"\1 thing"),
+        (r"\b(original|existing|previous|different) one\b", r"\1 thing"),
+        (r"\b(prefer (?:the )?\w+) (?:to|over)(?= (?:the )?(?:\w+day|morning|afternoon))", r"\1, not"),
+        (r"\bre (?=schedul|arrang|book)", "re"),
+        (r"\b(?:a )?fortnight\b", "two weeks"),
+        (r"\ba couple of\b", "two"),
         (rf"\b({_DIGIT}|thirty)n?-?ish\b", r"\1"),
         (r"\bmourning\b", "morning"),
         (r"\ba (hundred|thousand)\b", r"one \1"),
@@ -29,6 +36,7 @@ _RESPELL = {
     "de": [
         (r"(tag|mittwoch|sonnabend)s?(vormittag|nachmittag|morgen|mittag|abend|früh)", r"\1 \2"),
         (r"\bein\b(?! uhr| ?und| ?hundert| ?tausend)", "einen"),
+        (r"\bzwo\b", "zwei"),
         (r"\bdrei viertel\b", "dreiviertel"),
         (r"\bo\.k\b\.?", "ok"),
     ],

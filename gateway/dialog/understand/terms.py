@@ -1,17 +1,19 @@
 """Finds the bot's own words in normalised text, in whatever form the caller's sentence has given them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from gateway.config.language import Language
+from gateway.dialog.understand.english import IRREGULAR, UNABLE
 from gateway.dialog.understand.spelling import normalise
 
 _ARTICLE = {"en": "my|our|his|her", "de": "(?:mein|unser|sein|ihr)(?:e[mnrs]?)?|de[mnr]|die|das"}
 # May stand between the words of a phrase: "knocked it out", "Termin leider absagen".
 _INSERTED = {
-    "en": "me|us|it|him|her|his|my|the(?! back)|a|an|next|upcoming|please|really|very|so",
-    "de": "mich|mir|uns|sie|ich|bitte|leider|gerne?|doch|mal|noch|denn|heute|nächsten?|sehr|so|ganz|total",
+    "en": r"me|us|it|him|her|his|my|the(?! back)|a|an|next|upcoming|please|really|very|so|(?:my|our|his|her) \w+",
+    "de": r"mich|mir|uns|sie|ich|bitte|leider|gerne?|doch|mal|noch|denn|heute|nächsten?|sehr|so|ganz|total|mehr|richtig"
+    r"|(?:zu[mr]|(?:zu )?meine[mnr]?) \w+",
 }
 _ENDINGS_DE = "(?:e[mnrs]?|s|e?s?t|e?te[mnrs]?|ung(?:en|s)?|ende?[mnrs]?|haft\\w{0,2})?"
 _PARTICLE_DE = "zurück|ab|an|auf|aus|ein|um|vor|weg"
@@ -19,12 +21,15 @@ _SHORTEST_HEAD, _SHORTEST_MODIFIER = 4, 6  # of a compound; shorter stems turn u
 
 # Only little words may come between, so "it won't stop bleeding" and "I can't stand the pain" deny nothing.
 _DENIED_BEFORE = {
-    "en": r"\b(?:(?<!if )(?<!if its )(?<!why )not|wouldnt(?= say| call)|isnt|arent|wasnt|dont|doesnt|didnt"
-    r"|havent|hasnt|nothing|non|without|no longer|no need|neither|(?:have|has|got|ive|is|its|theres|in) no{no})"
-    r"(?: (?:an?|any|in|to|for|be|been|really|actually|exactly|that|very|too|so|at all|much|more|real|such|want|need"
-    r"|like|have|had|got|feel|(?:think|say|call) (?:its|it is|it|this is|thats)))* $",
-    "de": r"\b(?:kein\w*|nichts?|ohne|weder)(?: (?:so|sehr|mehr|wirklich|direkt|unbedingt|um|einen?|(?:akut|gross|stark"
-    r"|echt|richtig)\w*))* $",
+    "en": r"\b(?:(?<!why )not|wouldnt(?= say| call)|hardly(?= an? )|isnt|arent|wasnt|dont|doesnt|didnt|havent|hasnt"
+    r"|nothing|non|without|(?:its|has|have) stopped|no longer|no need|neither"
+    r"|(?:have|has|had|got|ive|is|its|theres|in|with) no{no})"
+    r"(?: (?:an?|any|anything|in|to|for|be|been|really|actually|exactly|particularly|that|thats|is|very|too|so|at all"
+    r"|much|more|real|such|want|need|like|ha(?:ve|d|ving)|got|feel(?:ing)?|experiencing|causing|giving me|signs? of"
+    r"|\w+ (?:or|nor)|dental|medical|(?:calling|ringing) (?:about|with)"
+    r"|(?:think|say|call|like) (?:its|it is|it|this is|thats|im)))* $",
+    "de": r"\b(?:kein\w*|nichts?|ohne|weder)(?: (?:so|sehr|mehr|wirklich|direkt|unbedingt|besonders|um|wegen|einen?"
+    r"|(?:akut|gross|stark|echt|richtig)\w*))* $",
     "zh": "(?:不是|没有?|不要|不用|不算|不太|不怎么|不想|不)$",
 }
 _ENDS = r"(?= ?[,.;!]|$| (?:i|but|so|and|just|ich|aber|und|nur)\b)"
@@ -33,8 +38,15 @@ _DENIED_AFTER = {
     "de": rf"(?:frei|los)| (?:(?:habe? ich|ist es|ist das|es|aber|gar|auch) )*(?:nicht|keine?[nr]?)(?: mehr)?{_ENDS}",
     "zh": "(?!)",
 }
-_CANNOT_DE = re.compile(r"\b(?:kann|halte)\b[^,.;]*$")  # "Ich kann vor Schmerzen nicht mehr"
+# Such a negation states nothing: "if it wasn't so painful", "not without pain", "ich kann vor Schmerzen nicht mehr".
+_NO_DENIAL = {
+    "en": r"\b(?:(?:if|wish|whether)(?: (?:i|im|it|its|this|there|is|was))+ (?:not|\w+nt)(?: \w+){0,3}"
+    r"|(?:not|never)(?: been)? without(?: \w+)?|want to (?:be in|have|feel)(?: \w+)?|(?:had|felt) such(?: an?)?) $",
+    "de": r"\b(?:vor|halte(?: \w+){0,3}|(?:nicht|nie) ohne|(?:wenn|ob)(?: \w+){1,2} nicht(?: so)?) $",
+    "zh": "(?!)",
+}
 _LISTED = re.compile(r",? (?:or|nor|oder|noch)(?: an?| any)? ")
+_LIST_GOES_ON = re.compile(r"(?:, \w+)*,? (?:or|nor|oder) ")  # "no pain, swelling or bleeding"
 
 
 def whole(pattern: str, language: Language) -> re.Pattern[str]:
@@ -81,23 +93,27 @@ def denials(matches: Iterable[re.Match[str]], language: Language, *, by_no: bool
         lead = text[max(0, start - 80) : start]
         denied = bool(
             before.search(lead)
-            or (re.compile(_DENIED_AFTER[language]).match(text, found.end()) and not _CANNOT_DE.search(lead))
+            or re.compile(_DENIED_AFTER[language]).match(text, found.end())
             or (denied and (start == end or _LISTED.fullmatch(text, end, start)))
-        )
+            or (denied and text[end:start] == ", " and _LIST_GOES_ON.match(text, found.end()))
+        ) and not re.search(_NO_DENIAL[language], lead)
         end = found.end()
         yield denied
 
 
-def is_stated(text: str, language: Language, phrases: Iterable[str]) -> bool:
-    """Whether a transcript, however long, has one of the phrases without denying it."""
-    matches = [found for _, found in find(normalise(text, language), language, phrases)]
-    return not all(denials(matches, language, by_no=True))
+def is_stated(text: str, language: Language, phrases: Iterable[str], lookalikes: Collection[str] = ()) -> bool:
+    """Whether a transcript, however long, has one of the phrases, neither denied nor as part of a lookalike."""
+    found = find(normalise(text, language), language, [*lookalikes, *phrases])
+    return not all(denials((match for phrase, match in found if phrase not in lookalikes), language, by_no=True))
 
 
 def _english_forms(word: str, inflected: bool) -> str:
     if not inflected or len(word) < 3 or not word.isalpha():
         return f"{re.escape(word)}(?:e?s)?"
-    bases = {word}
+    if word in ("cant", "cannot"):
+        return f"(?:{UNABLE}|hardly|barely|(?:hard|difficult|difficulty|trouble|struggl(?:e|es|ing))(?: to)?)"
+    # "break" matches "broke"; but "broke" does not match "break", which may be a lunch break.
+    bases = {word, *(form for forms in IRREGULAR if word in forms for form in forms[1:])}
     if (stem := re.sub("(?:ing|ed)$", "", word)) != word and len(stem) > 2:
         bases |= {stem, f"{stem}e", re.sub(r"(\w)\1$", r"\1", stem)}
     forms = []
@@ -127,6 +143,8 @@ def _german_word(word: str, inflected: bool) -> str:
         patterns.append(rf"(?<!\w){stem}(?:ungs|en|s)?(?=\w{{3}})")
     if inflected:
         patterns.append(rf"(?<!\w)ge{stem}e?t(?!\w)")
+    if inflected and word.startswith("ge"):  # "angeschwollen"
+        patterns.append(rf"(?<!\w)(?:{_PARTICLE_DE}){forms}(?!\w)")
     if inflected and (split := re.fullmatch(rf"({_PARTICLE_DE})(\w{{3,}})en", word)):
         particle, verb = split.groups()
         patterns.append(rf"(?<!\w){particle}(?:ge|zu){verb}(?:en|e?t)(?!\w)")

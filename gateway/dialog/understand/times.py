@@ -69,7 +69,7 @@ PARTS: dict[Language, list[Rule]] = {
             "(?:am |(?<=tag )|(?<=woch )|(?<=abend )|(?<=heute )|(?<=morgen ))morgen",
             "morning",
         ),
-        _part("nachmittags?|nach dem (?:mittag)?essen", "afternoon"),
+        _part("nachmittags?|nach de[mr] (?:(?:mittag)?essen|mittag(?:spause)?)", "afternoon"),
         _part("abends?", "evening"),
     ],
     "zh": [
@@ -86,8 +86,8 @@ RULES: dict[Language, list[Rule]] = {
         Rule(rf"{_AT}?{_HOUR}(?: o ?clock|(?= in the (?:morning|afternoon|evening)))", _time()),
         Rule(rf"{_AT}{_HOUR}(?P<minutes>[0-5]\d)??(?![:.]\d)", _time()),
         Rule(
-            rf"{_AT}?(?:a )?(?P<minutes>half|quarter|5|10|15|20|25)(?: minutes)? "
-            rf"(?:past|after|(?P<to>to|till)) {_HOUR}{_HALF}?",
+            rf"{_AT}?(?:a )?(?P<minutes>half|quarter|5|10|15|20|25|\d\d?(?= minutes))(?: minutes)? "
+            rf"(?:past|after|(?P<to>to|till|(?<=quarter )of)) {_HOUR}{_HALF}?",
             _time(),
         ),
         Rule(rf"{_AT}?half {_HOUR}", _time(30)),

@@ -31,11 +31,12 @@ class Act(Enum):
     PROCEED = auto()
     # Judgements, which are about whatever else is in their clause
     REJECT = auto()
+    ATTEND = auto()  # "I can make it", which agrees to a day, but not to cancelling it
     APPROVE = auto()
 
 
 VERBS = (Act.CANCEL, Act.KEEP, Act.WAIT, Act.CHANGE, Act.ASK_OPTIONS, Act.PROCEED)
-JUDGEMENTS = (Act.REJECT, Act.APPROVE)
+JUDGEMENTS = (Act.REJECT, Act.ATTEND, Act.APPROVE)
 
 
 class Marker(Enum):
@@ -48,6 +49,7 @@ class Marker(Enum):
     AND = auto()
     OR = auto()
     REPAIR = auto()  # "I mean", "rather"
+    THEREFORE = auto()  # what comes before it is only the reason
     # Negations
     NOT = auto()  # of what follows
     CANNOT = auto()  # of its clause, on whichever side the value stands
@@ -60,6 +62,7 @@ class Marker(Enum):
     THAT = auto()
     MINE = auto()
     OTHER = auto()
+    NEW = auto()  # "the one we just made"
     ANOTHER = auto()
     ANY = auto()
     FIRST = auto()
@@ -116,6 +119,7 @@ class Mention:
     value: Any
     problem: Literal["past_day", "no_such_day", "vague"] | None = None
     weekday_only: bool = False  # "Friday" may mean a Friday that is under discussion
+    follows: bool = False  # so may "the following Friday" count from a day that is
     unsure: bool = False
     negated: bool = False
     goal: bool = False  # "to Friday"
