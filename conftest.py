@@ -8,6 +8,7 @@ import pytest
 # The tests that hold calls in real time, by how their ids begin. A test may also carry the marker itself.
 WALL_CLOCK = (
     "interop/test_asterisk",
+    "interop/test_images.py",
     "interop/test_kamailio.py",
     "interop/test_pipecat.py",
     "interop/test_sipp.py",

@@ -9,10 +9,24 @@ from pathlib import Path
 
 from gateway.bench.phone import DialOptions, dial
 from gateway.sip import Uri
-from interop.support import DEPLOY, INSTALLED, ISOLATED, PERSON_HZ, TOKEN, eventually, need, running
+from interop.baresip import baresip
+from interop.support import (
+    CALLER_HZ,
+    DEPLOY,
+    INSTALLED,
+    ISOLATED,
+    PERSON_HZ,
+    TOKEN,
+    eventually,
+    need,
+    phone_hears,
+    running,
+)
 
 PASSWORD = "for-these-tests-only"
 PBX = "127.0.0.1:5060"
+VERSIONS = ("16", "22")
+USUAL_VERSION = os.environ.get("INTEROP_ASTERISK", "22")
 PERSON, BUSY, RINGS = "210", "211", "212"
 
 PEOPLE = f"""
@@ -27,25 +41,25 @@ exten => {RINGS},1,Ringing()
 """
 
 
-def _find():
+def _find(version):
     """The program's folder, and the root under which its modules and data are."""
-    if program := shutil.which("asterisk"):
-        return Path(program).parent, Path("/")
-    root = Path(os.environ.get("ASTERISK_ROOT", INSTALLED / "asterisk"))
+    if version == "installed":
+        return (Path(program).parent, Path("/")) if (program := shutil.which("asterisk")) else None
+    root = INSTALLED / f"asterisk-{version}"
     return (root, root) if (root / "asterisk").exists() else None
 
 
-def _can_bootstrap():
+def can_bootstrap():
     return subprocess.run(["chroot", "/", "true"], capture_output=True, check=False).returncode == 0
 
 
-def _configure(folder, root, trunk, pjsip):
+def _configure(folder, root, trunk, pjsip, extensions):
     for file in (*DEPLOY.glob("asterisk/*.conf"), *DEPLOY.glob("pbx/*.conf")):
         shutil.copy(file, folder)
     main = folder / "pjsip.conf"
     main.write_text(main.read_text().replace("voicebot_static.conf", f"voicebot_{trunk}.conf") + pjsip)
     with (folder / "extensions.conf").open("a") as dialplan:
-        dialplan.write(PEOPLE)
+        dialplan.write(PEOPLE + extensions)
     api = folder / "voicebot_api.conf"
     api.write_text(api.read_text().replace("token =", f"token = {TOKEN}"))
     with (folder / "modules.conf").open("a") as modules:
@@ -86,12 +100,12 @@ class Asterisk:
 
 
 @asynccontextmanager
-async def asterisk(folder, trunk="static", pjsip="", **variables):
-    """`trunk` picks the file of deploy/asterisk, and `pjsip` is what an administrator adds to pjsip.conf."""
+async def asterisk(folder, trunk="static", pjsip="", extensions="", version=USUAL_VERSION, **variables):
+    """`trunk` picks the file of deploy/asterisk, and an administrator adds `pjsip` and `extensions` to theirs."""
     need(ISOLATED, "Asterisk outside the network namespace of `make interop`", possible=False)
-    programs, root = _find() or need(None, "Asterisk", possible=_can_bootstrap())
+    programs, root = _find(version) or need(None, f"Asterisk {version}", possible=can_bootstrap())
     (folder := folder / "pbx").mkdir()
-    _configure(folder, root, trunk, pjsip)
+    _configure(folder, root, trunk, pjsip, extensions)
     environment = os.environ | {"PHONE_PASSWORD": PASSWORD, "PATH": f"{programs}:{os.environ['PATH']}"} | variables
     pbx = Asterisk(folder, programs / "asterisk")
     async with running(DEPLOY / "pbx/start", folder, log=folder / "console", env=environment):
@@ -101,3 +115,13 @@ async def asterisk(folder, trunk="static", pjsip="", **variables):
             yield pbx
         finally:
             print(f"--- Asterisk\n{pbx.log().partition('Asterisk Ready')[2]}")
+
+
+async def person_accepts(folder, phone, bot):
+    """An attended transfer to baresip, until the caller hears its hum."""
+    async with baresip(folder, f"<sip:200@{PBX}>;auth_pass={PASSWORD}") as person:
+        await bot.send("transfer", to="200")
+        await person.event("CALL_ESTABLISHED")
+        await phone.wait(1)
+        person.command("sndcode", "1")
+        await phone_hears(phone, CALLER_HZ)

@@ -1,6 +1,6 @@
 import pytest
 
-from interop.asterisk import asterisk
+from interop.asterisk import VERSIONS, asterisk
 from interop.support import stream_bots
 
 
@@ -10,9 +10,9 @@ async def bots(tmp_path):
         yield running
 
 
-@pytest.fixture
-async def pbx(bots, tmp_path):
-    """Asterisk with the static trunk to `bots`."""
-    async with asterisk(tmp_path) as running:
+@pytest.fixture(params=VERSIONS)
+async def pbx(bots, tmp_path, request):
+    """Each Asterisk, with the static trunk to `bots`."""
+    async with asterisk(tmp_path, version=request.param) as running:
         await running.sees_gateway()
         yield running

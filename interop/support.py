@@ -25,6 +25,7 @@ ISOLATED = [name for _, name in socket.if_nameindex()] == ["lo"]
 LINUX_X86 = sys.platform == "linux" and platform.machine() == "x86_64"
 GATEWAY = "127.0.0.1:5070"
 TOKEN = "a-token-for-these-tests-only"
+ATTENDED = {"transfer": {"allow": ["2XX"], "mode": "attended"}}
 BOT_HZ, CALLER_HZ, PERSON_HZ, APOLOGY_HZ = 500, 900, 1300, 1700
 
 
@@ -89,7 +90,7 @@ class Bots:
 
 
 @asynccontextmanager
-async def stream_bots(folder, **changes):
+async def stream_bots(folder, bot=(), **changes):
     """deploy/gateway.yaml, with a bot that needs no speech model."""
     async with stream_bot(lambda _: asyncio.sleep(0)) as (url, connections):
         bot = {
@@ -98,6 +99,7 @@ async def stream_bots(folder, **changes):
             "barge_in": {"mode": "off"},
             "response_timeout_s": None,
             "transfer": {"allow": ["XXX"]},
+            **dict(bot),
         }
         ours = {"bots": {"bot": bot}, "default_bot": "bot", "data_dir": folder, "http": {"token": TOKEN}}
         async with Gateway(Config.model_validate(shipped("gateway.yaml") | ours | changes)) as gateway:

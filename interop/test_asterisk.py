@@ -1,6 +1,7 @@
 """Calls through Asterisk's static trunk."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -11,6 +12,7 @@ from interop.support import (
     CALLER_HZ,
     GATEWAY,
     PERSON_HZ,
+    ROOT,
     bot_hears,
     both_ways,
     eventually,
@@ -20,7 +22,7 @@ from interop.support import (
     told,
 )
 from tests.support.servers import events
-from tests.support.sounds import tone
+from tests.support.sounds import tone, tone_seconds
 
 
 def softphone(folder, user):
@@ -67,6 +69,28 @@ async def test_keys_reach_the_bot(bots, pbx, tmp_path):
     assert keys(bot) == "1199#"
 
 
+async def test_keys_that_asterisk_plays_as_tones_reach_the_bot_as_keys(bots, tmp_path):
+    inband = "\n[voicebot](+type=endpoint)\ndtmf_mode = inband\n"
+    async with asterisk(tmp_path, pjsip=inband) as pbx, pbx.dial("100") as phone:
+        await both_ways(phone, bot := await bots.call())
+        phone.channel.send_digits("1,1,9,#")
+        await eventually(lambda: "#" in keys(bot))
+    assert keys(bot) == "119#"
+    assert tone_seconds(bot.audio(), 1209) == 0
+
+
+async def test_the_documented_dialplan_dials_out_through_the_pbxs_route(tmp_path):
+    documented = re.search(r"\[from-voicebot\]\(\+\)[^`]+", (ROOT / "docs/deploy.md").read_text())[0]
+    route = "[from-internal](+)\nexten => _0X.,1,Log(NOTICE,route ${EXTEN} ${CALLERID(num)})\n same => n,Busy()\n"
+    async with (
+        stream_bots(tmp_path, outbound={"allow": ["+49XXXXXXXXX"]}) as bots,
+        asterisk(tmp_path, extensions=documented + route) as pbx,
+    ):
+        assert (await bots.post("/calls", to="+49305550199"))[1]["status"] == "busy"
+        await pbx.logs("route 0305550199 +4930123450")
+        assert (await bots.post("/calls", to="+49900555019"))[1]["status"] == "rejected"
+
+
 async def test_the_bot_presses_keys(bots, pbx, tmp_path):
     async with softphone(tmp_path, "201") as phone:
         phone.command("dial", "100")
@@ -79,7 +103,8 @@ async def test_a_transfer_reaches_a_person_with_the_handoff_id(bots, pbx):
     async with pbx.dial("100") as phone:
         await (bot := await bots.call()).send("transfer", to=PERSON)
         await phone_hears(phone, PERSON_HZ)
-        assert (await bots.record())["outcome"] == "transferred"
+        record = await bots.record()
+    assert (record["outcome"], record["transfers"][0]["outcome"]) == ("transferred", "unconfirmed")
     await pbx.logs(f"person takes handoff <{call_id(bot)}> from <>")  # a stream bot has no field to show
 
 

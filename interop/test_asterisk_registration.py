@@ -5,9 +5,21 @@ import sys
 
 import pytest
 
-from interop.asterisk import PASSWORD, PBX, PERSON, asterisk
-from interop.support import BOT_HZ, PERSON_HZ, bot_hears, both_ways, eventually, keys, phone_hears, running, stream_bots
+from interop.asterisk import PASSWORD, PBX, PERSON, asterisk, person_accepts
+from interop.support import (
+    ATTENDED,
+    BOT_HZ,
+    PERSON_HZ,
+    bot_hears,
+    both_ways,
+    eventually,
+    keys,
+    phone_hears,
+    running,
+    stream_bots,
+)
 from tests.support.sounds import tone
+from tests.support.voice import tone_voice
 
 SECRET = "a-trunk-password-for-tests"
 AUTH = f"\n[voicebot-auth]\ntype = auth\nusername = voicebot\npassword = {SECRET}\n"
@@ -63,6 +75,20 @@ async def test_tls_with_srtp(tmp_path, certificate):
         await calls_work(pbx, bots)
         assert "SIP/2.0/TLS" in pbx.log()
         assert "RTP/SAVP" in pbx.log()
+
+
+async def test_an_attended_transfer_over_tls_with_srtp(tmp_path, certificate):
+    trunk = TRUNK | {"server": "sip:127.0.0.1:5061;transport=tls"}
+    sip = {"listen": "127.0.0.1:0", "allow": [], "tls": {"ca": certificate}}
+    bot = ATTENDED | {"tts": tone_voice()}
+    async with (
+        asterisk(tmp_path, "tls", AUTH + tls_transport(certificate)) as pbx,
+        stream_bots(tmp_path, bot, sip=sip, trunk=trunk, media={"srtp": "required"}) as bots,
+    ):
+        await pbx.logs("Endpoint voicebot is now Reachable")
+        async with pbx.dial("100") as phone:
+            await person_accepts(tmp_path, phone, await bots.call())
+        assert (await bots.record())["transfers"][0]["outcome"] == "accepted"
 
 
 async def test_the_registration_is_refreshed(tmp_path):

@@ -11,9 +11,9 @@ import pytest
 
 from gateway.sip import CallFailed
 from gateway.sip.message import parse
-from interop.asterisk import PERSON, asterisk
+from interop.asterisk import PERSON, asterisk, person_accepts
 from interop.kamailio import PROXY, cluster, node
-from interop.support import BOT_HZ, CALLER_HZ, PERSON_HZ, TOKEN, bot_hears, eventually, phone_hears
+from interop.support import ATTENDED, BOT_HZ, CALLER_HZ, PERSON_HZ, TOKEN, bot_hears, eventually, phone_hears
 from tests.sip.wire import OFFER, request
 from tests.support.sounds import tone
 
@@ -127,6 +127,16 @@ async def test_asterisk_transfers_a_call_and_takes_one_through_it(tmp_path):
         await bot_hears(await eventually(lambda: taker.bots[1:] and taker.bots[1]), PERSON_HZ)
         await pbx.cli("channel request hangup all")
         await eventually(lambda: list(taker.outcomes().values()) == ["transferred", "remote_bye"])
+
+
+async def test_an_attended_transfer_goes_through_it(tmp_path):
+    async with cluster(tmp_path, ATTENDED) as gateways, asterisk(tmp_path, TRUNK_PORT=str(PROXY[1])) as pbx:
+        await pbx.sees_gateway()
+        async with pbx.dial("100") as phone:
+            await phone_hears(phone, BOT_HZ)
+            [taker] = [node for node in gateways.nodes if node.bots]
+            await person_accepts(tmp_path, phone, taker.bots[0])
+        assert list((await eventually(taker.outcomes)).values()) == ["transferred"]
 
 
 async def test_it_relays_for_no_stranger_and_to_nothing_but_a_gateway(tmp_path):

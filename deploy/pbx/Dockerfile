@@ -1,7 +1,7 @@
-# The example PBX of docker-compose.yml. Debian 11 is the last Debian with an Asterisk, the one that the tests use.
-FROM debian:bullseye-slim
+# The example PBX of docker-compose.yml. No stable Debian since 11 has an Asterisk; sid has 22, and keeps it patched.
+FROM debian:sid-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends asterisk \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends asterisk \
     && find /etc/asterisk -mindepth 1 ! -name asterisk.conf -delete \
     && rm -rf /var/lib/apt/lists/*
 COPY asterisk/*.conf pbx/*.conf /etc/asterisk/
