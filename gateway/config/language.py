@@ -59,6 +59,7 @@ def locale_of(tag: str) -> "Locale":
     return Locale("en")
 
 
+@cache
 def name_of(tag: str) -> str:
     """In English, for a message or for a model's instructions."""
     if tag in get_args(Language):

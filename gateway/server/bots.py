@@ -20,6 +20,7 @@ from gateway.backends.registry import CallParts, backend_factory
 from gateway.backends.transcriber import transcriber_for
 from gateway.call.pending import PendingCall
 from gateway.call.prompts import Prompts
+from gateway.config.language import locale_of, name_of
 from gateway.config.schema import Bot, LocalAsr, PiperTts, Prompt
 from gateway.dialog.briefing import briefing
 from gateway.dsp.silero import load_model
@@ -40,6 +41,8 @@ class ReadyBot:
         """Registers the models that the bot needs; `warm` works once `speech` has started."""
         self.settings, self._speech, self._web = settings, speech, web
         phrases = settings.phrasebook.say
+        name_of(settings.language)  # these read files, which the first call must not wait for
+        locale_of(settings.language)
         hands_over = settings.apology is None and settings.transfer.falls_back_on("backend_failure")
         self._apology = settings.apology or Prompt(text=phrases.apology)
         self._hand_over = Prompt(text=phrases.hand_over) if hands_over else None
