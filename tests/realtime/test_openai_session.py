@@ -20,9 +20,10 @@ def test_the_stand_in_rejects_an_unknown_key_at_any_depth():
 
 
 async def test_the_set_up_has_the_language_and_the_extra_fields(connect, peer):
-    await connect(language="de", backend={"extra_setup": {"audio": {"output": {"speed": "1.1"}}}})
+    await connect(language="de-AT", backend={"extra_setup": {"audio": {"output": {"speed": "1.1"}}}})
     assert peer.request.query["model"] == "gpt-realtime-2.1"
     assert peer.session["audio"]["input"]["transcription"] == {"model": "gpt-transcribe", "languages": ["de"]}
+    assert "Speak German (Austria)," in peer.session["instructions"]
     assert peer.session["audio"]["output"] == {"format": {"type": "audio/pcmu"}, "speed": 1.1}
 
 
