@@ -27,6 +27,7 @@ _SHOWN = (
     "result",
     "question",
     "outcome",
+    "transfers",
     "dialog_outcome",
     "fields",
 )

@@ -63,6 +63,8 @@ def explain(error: ErrorDetails, document: Table, schema: type[Section] = Config
         place = place._replace(line=_place(document, (*path, *steps)).line)
     if value is None and kind != "too_short":
         return Problem(place, "has no value")
+    if kind == "string_type" and isinstance(value, dict):
+        return Problem(place, "must be text; put it in quotes if it begins with `{` or has a colon")
     if kind == "literal_error":
         return Problem(place, _choose(str(value), context["expected"]))
     return Problem(place, _MESSAGES[kind].format(**context) if kind in _MESSAGES else error["msg"])

@@ -112,6 +112,7 @@ def test_a_voice_of_another_language_draws_a_warning(configure):
         ("say:\n  you_said: Du sa {text} {", r"must have \{text\} in braces"),
         ("flow:\n  confirm: Stämmer det?", r"must have \{values\} in braces"),
         ("say:\n  done: ' '", "must not be empty"),
+        ("say:\n  you_said: {text}", "put it in quotes"),
         ("acknowledgements: ja, just det", "must be a list"),
         ("acknowledgements: [ja, '?']", "without a word"),
         ("acknowledgements: [" + "ja, " * 301 + "]", "limit of 300"),

@@ -46,6 +46,11 @@ def test_the_table_says_that_there_is_more_and_escapes_what_a_caller_chose(data_
     assert "unfinished" in run("list", "--data-dir", data_dir).stdout
 
 
+def test_what_is_known_of_a_transfer_is_shown(tmp_path):
+    file_call(tmp_path, "a", ADA, NOON, transfers=[{"to": "201", "outcome": "unconfirmed"}])
+    assert "unconfirmed" in run("show", "a", "--data-dir", tmp_path).stdout
+
+
 def test_a_call_is_shown(data_dir):
     text = run("show", "early", "--data-dir", data_dir).stdout
     assert "0:01  bot    Which [interrupted]\n  1:02  caller Samstag 王\\x1b[2J" in text
