@@ -10,6 +10,7 @@ WALL_CLOCK = (
     "interop/test_asterisk",
     "interop/test_images.py",
     "interop/test_kamailio.py",
+    "interop/test_llama.py",
     "interop/test_pipecat.py",
     "interop/test_sipp.py",
     "interop/test_softphones.py",
