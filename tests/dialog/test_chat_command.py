@@ -123,7 +123,7 @@ def test_keys_and_a_transfer_that_fails_and_then_succeeds(run, tmp_path):
         "  [transfers will fail]",
         "  [transfer to 200: failed]",
         "caller: [keys 0]",
-        "bot: You pressed: 0",
+        "bot: Sorry, I couldn't reach anyone. How else can I help?",
         "  [transfers will succeed]",
         "  [transfer to 200: succeeded]",
         "  [call ended: transferred]",
