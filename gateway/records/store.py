@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections import deque
+from collections.abc import Collection
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from datetime import date
 from itertools import islice
@@ -28,6 +29,7 @@ BACKLOG = 1000
 REMEMBERED = 200
 RETRY_S = 2
 YIELD_S = 0.001
+YIELD_TO_CALLS_S = 0.008  # leaves the index about a tenth of the interpreter
 FIRST_SWEEP_S = 2  # by then a gateway that has been given another's data_dir has stopped
 SWEEP_S = 3600
 CLOCK_STEP_SWEEPS = 24  # a forward step of the wall clock must stand for so long before it deletes anything
@@ -50,7 +52,8 @@ class RecordStore:
         stock_phrases()  # now, or the end of the first call would read their files on the loop
         self._tombstones, self._recordings = Tombstones(self._journal), RecordingWriter(data_dir)
         self._writer, self._reader = ThreadPoolExecutor(1, "records"), ThreadPoolExecutor(1, "records-reader")
-        self.indexer = Indexer(data_dir, self._yield_gil)
+        self.calls: Collection[Call] = ()  # that are going on
+        self.indexer = Indexer(data_dir, lambda: self._yield_gil(YIELD_TO_CALLS_S if self.calls else YIELD_S))
         self._recent: deque[Record] = deque(maxlen=REMEMBERED)
         self._unsaved: dict[int, Record] = {}  # by identity; only the writer takes from it
         self._tasks: list[asyncio.Task[None]] = []
@@ -187,8 +190,8 @@ class RecordStore:
         if failures:
             raise failures[max(failures)]
 
-    def _yield_gil(self) -> None:
+    def _yield_gil(self, seconds: float = YIELD_S) -> None:
         """A busy thread would make the media clock wait for the interpreter after each of its system calls."""
         if self._closed:
             raise CancelledError
-        time.sleep(YIELD_S)
+        time.sleep(seconds)

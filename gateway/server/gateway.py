@@ -74,7 +74,7 @@ class Gateway:
             self.records = await stack.enter_async_context(RecordStore(config.data_dir, config.records))
             self._ledger = ledger = await stack.enter_async_context(Ledger(config.data_dir, config.bots))
             self._board = board = Switchboard(config, self._bots, ledger, self.records, self.speech)
-            board.listeners = self.call_listeners
+            board.listeners, self.records.calls = self.call_listeners, board.calls
             self._sip = sip = SipCalls(board, self.handoffs)
             self.reloader = Reloader(self._path, board, self.speech, self._web)
             attempts = OutboundAttempts(sip, board, self.records)

@@ -13,7 +13,8 @@ from gateway.server.console.setting_edit import sensitivity_edit
 from gateway.server.console.text_case import text_case
 from gateway.server.console.timeline_view import timeline_view
 from gateway.server.refusal import Refused
-from tests.records.rig import NOON, talk
+from tests.console.rig import call_path, rig
+from tests.records.rig import NOON, file_call, talk
 
 SORRY = "I'm sorry, I didn't catch that."
 TABLE = """
@@ -94,3 +95,20 @@ def test_a_text_case_fails_until_the_bot_understands(tmp_path, monkeypatch):
     assert statuses == [1, 0]
     with pytest.raises(Refused, match="no turn of the caller's"):
         text_case(record, lines, 5, None, "bots.yaml")
+
+
+async def test_a_line_shows_what_was_understood_and_is_served_as_a_case(tmp_path):
+    asked = {"event": "asked", "task": "table", "question": "seats"}
+    missed, taken = (asked | {"event": "understood", "by": "rules", "commands": each} for each in ([], ["set seats 4"]))
+    steps = (asked, "How many?", "> Fore.", missed, SORRY, "> Four.", taken, "Thanks.")
+    file_call(tmp_path, "old", **talk(*steps))
+    file_call(tmp_path, "streamed", bot="bot", **talk(*steps))
+    async with rig(tmp_path) as ours:
+        lines = [line for line in (await ours.http(call_path("old")))[1]["lines"] if line["speaker"] == "caller"]
+        assert [(line["understood"]["commands"], "not_understood" in line) for line in lines] == [
+            ([], True),
+            (["set seats 4"], False),
+        ]
+        status, text = await ours.http(call_path("old", f"/lines/{lines[0]['number']}/case"))
+        assert (status, f"- caller: Fore.\n        never_says: {SORRY}" in text) == (200, True)
+        assert (await ours.http(call_path("streamed", "/lines/2/case")))[0] == 409

@@ -22,8 +22,9 @@ export const parties = ({ bot, caller, direction }) => (direction === "outbound"
 export const questionName = (name) => (/[?？]$/.test(name) ? `“${name}”` : spaced(name).replace(".", ": "));
 
 function draw(call) {
-  const { call_id, started_at, duration_s, outcome, result, question, quote, flags = [] } = call;
-  const detail = question ? `at ${questionName(question)}` : ["failed", "unanswered"].includes(result) && !/bye|hung_up/.test(outcome) && spaced(outcome);
+  const { call_id, started_at, duration_s, outcome, result, question, wording, quote, flags = [] } = call;
+  const fault = ["failed", "unanswered"].includes(result) && !["remote_bye", "bot_hung_up"].includes(outcome) && spaced(outcome);
+  const detail = question ? `at ${wording ? `“${wording}”` : questionName(question)}` : fault;
   const link = element(
     "a",
     {},

@@ -20,7 +20,6 @@ const NOTICES = {
   resumed: () => "Off hold",
   transfer_started: ({ to }) => `Transferring to ${to}`,
   answered_by: ({ by }) => `Answered by: ${by}`,
-  task_done: ({ task }) => `Task done: ${spaced(task)}`,
   ended: ({ outcome }) => `Call ended: ${spaced(outcome)}`,
 };
 
