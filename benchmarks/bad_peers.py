@@ -122,8 +122,7 @@ async def transcripts(target: Target) -> str:
     """Each is logged, and goes into the call's record and to its webhook when the call ends."""
     async with _backend_of_a_call(target, "stream") as backend:
         frames = _frame({"event": "transcript", "transcript": {"text": "ja"}}) * 1000
-        await backend.repeat(frames)
-        return ""
+        return f"{1000 * await backend.repeat(frames)} sent"
 
 
 async def queued_marks(target: Target) -> str:

@@ -111,7 +111,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="*", metavar="PEER", help=f"default: all of {', '.join(PEERS)}")
     parser.add_argument("--calls", type=int, default=50, choices=range(1, 191), metavar="1-190", help="default: 50")
-    parser.add_argument("--seconds", type=float, default=8, help="for each peer; default: 8")
+    parser.add_argument("--seconds", type=float, default=6, help="for each peer; default: 6")
     arguments = parser.parse_args()
     if unknown := set(arguments.peers) - set(PEERS):
         parser.error(f"there is no peer {min(unknown)}; choose from {', '.join(PEERS)}")

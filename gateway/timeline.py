@@ -10,9 +10,9 @@ KEPT_FIRST = 500
 KEPT_LAST = 1500
 LONGEST_TEXT = 2000
 SPOKEN = frozenset({"transcript", "keys_entered", "reply_started", "reply_ended", "interrupted", "reply_cut_off"})
-# Characters, against a bot that floods its call. With each event's surcharge it is about a day of brisk talk.
+# Characters, against a bot that floods its call. With each event's surcharge it is about ten hours of brisk talk.
 MOST_SPOKEN = 8_000_000
-EVENT_SURCHARGE = 100
+EVENT_SURCHARGE = 400  # allows 20,000 events, which go into a record within a few ticks
 
 
 class Event(NamedTuple):

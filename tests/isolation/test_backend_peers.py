@@ -7,11 +7,13 @@ import json
 import pytest
 
 from gateway.call.replies import ReplyQueue
+from gateway.call.transcript import transcript
 from gateway.dialog.llm.stream import Completion
 from gateway.link import Link, LinkError, WebClient, base64_pieces
 from gateway.link.payload import MOST_VALUES
 from gateway.link.socket import LARGEST_MESSAGE
 from gateway.throttle import ThrottledConnection
+from gateway.timeline import Timeline
 from tests.isolation.turns import calls_in_each_turn, steps_of
 from tests.server.pbx import eventually, node
 from tests.support.servers import call, events, stream_bot
@@ -181,3 +183,10 @@ async def test_a_fault_beside_the_reader_ends_that_link_alone(web, monkeypatch):
 def test_a_language_models_flood_is_refused(events):
     with pytest.raises(ValueError, match="too many"):
         Completion().feed("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+
+
+def test_a_flood_of_short_transcripts_makes_a_record_of_bounded_length():
+    timeline = Timeline()
+    for _ in range(25_000):
+        timeline.add("transcript", text="ja")
+    assert (len(transcript(timeline.spoken)), timeline.spoken_left_out) == (19_900, 5100)
