@@ -12,7 +12,6 @@ from gateway.backends.base import Backend, BackendError, CallInfo, Line
 from gateway.config.schema import StreamBackend
 from gateway.link import Closed, Link, LinkError, TooManyValues, WebClient, base64_pieces, retried
 from gateway.media.reply import Reply
-from gateway.timeline import LONGEST_TEXT
 
 REPORTED_BAD_MESSAGES = 5
 BUNDLE_TICKS = 3  # whose audio shares one system call, on every line
@@ -139,7 +138,7 @@ class Stream(Backend):
             case twilio.Clear():
                 line.voice.clear()
             case twilio.Transcript(transcript=transcript) if transcript.final:
-                line.transcript(transcript.text[:LONGEST_TEXT].strip())
+                line.transcript(transcript.text.strip())
             case twilio.Hangup():
                 self._has_left = True
                 line.hang_up()

@@ -23,7 +23,7 @@ from gateway.call.watchdog import Watchdog
 from gateway.config.schema import BargeIn, Bot
 from gateway.dsp.analyzer import Features
 from gateway.errors import GatewayError
-from gateway.timeline import Timeline
+from gateway.timeline import LONGEST_TEXT, Timeline
 
 ANSWERABLE_SPEECH_S = 0.3  # a backend may ignore less
 SPEAKING_UP_S = 15  # the longest that a caller who never pauses goes unheard, so that the bot can answer
@@ -130,6 +130,7 @@ class Conversation:
             self._act(self._policy.overheard(text, confidence))
 
     def transcript(self, text: str, turn: Turn | None = None) -> bool:
+        whole, text = text, text[:LONGEST_TEXT]  # a bot may send megabytes, and judging takes the clock's time
         if turn := turn or self._caller_audio.turn_awaiting_transcript(self.now):
             turn.transcribed = True
         onset, latest = turn.began_at if turn else None, self.voice.latest
@@ -138,7 +139,7 @@ class Conversation:
             words = "" if objection else text
             turn.earlier = self._torn_turns.first_half(words, pause_s=turn.pause_s, bot_spoke_s=turn.bot_spoke_s)
         event, continues = "transcript_ignored" if objection else "transcript", bool(turn and turn.earlier)
-        self.timeline.add(event, reason=objection, text=text, continues=continues or None)
+        self.timeline.add(event, reason=objection, text=whole, continues=continues or None)
         self._watchdog.speech_heard(False)
         if text and not objection:
             self._watchdog.owe()

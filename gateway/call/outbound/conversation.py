@@ -21,7 +21,7 @@ from gateway.call.replies import heard_of
 from gateway.config.schema import Bot
 from gateway.dsp.analyzer import Features
 from gateway.dsp.beep import Beep, BeepDetector
-from gateway.timeline import Timeline
+from gateway.timeline import LONGEST_TEXT, Timeline
 
 MOST_REPEATS = 2
 SHORTEST_INTRODUCTION = 14  # bytes of UTF-8: "Good morning." names nobody
@@ -113,7 +113,7 @@ class OutboundConversation(Conversation):
             super().recognized(text, confidence)
 
     def transcript(self, text: str, turn: Turn | None = None) -> bool:
-        if self._is_undecided and sounds_recorded(text):
+        if self._is_undecided and sounds_recorded(text[:LONGEST_TEXT]):
             self._decide(Verdict("machine", "words"), text)
         return self._phase is Phase.TALKING and super().transcript(text, turn)
 
