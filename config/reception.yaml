@@ -151,7 +151,7 @@ bots:
             title: your next appointment
             triggers: [when is my, when's my, when am I, when I'm, do I have an appointment, have I got an appointment,
               anything booked, am I booked, am I due, am I coming, check my appointment, confirm my appointment,
-              remind me, coming up]
+              remind me, coming up, have I got booked]
             say:
               done:
                 - "You are booked for {patient.appointments.0.day} at {patient.appointments.0.time}."
@@ -184,9 +184,9 @@ bots:
               fall off, lost a tooth, lost a filling, lost a crown, loose, accident, injured, injury, hit in the mouth,
               hit in the face, can't breathe, short of breath, can't swallow, can't open my mouth, can't eat, choking,
               discharge, oozing, lump, hanging out, wobbly, fell over, had a fall, giving me hell, throat is closing,
-              faint, dizzy]
+              faint, dizzy, up all night, can't sleep, to the face, punched, ambulance, split, bitten, trauma, stabbing]
             not_triggers: [be a pain, break down, by accident, knock off, hay fever, sore throat, chest infection,
-              come off work, seriously]
+              come off work, seriously, smashing]
           on_call:
             title: the dentist on call
             say: {done: "We are closed, so I will ring the dentist on call."}
@@ -227,7 +227,7 @@ bots:
               done: "Ich habe {values} gebucht, {patient.name}."
           move:
             title: Termin verschieben
-            triggers: [verschieben, verschoben, verlegen, umbuchen, vorziehen, Termin ändern]
+            triggers: [verschieben, verschoben, verlegen, umbuchen, vorziehen, Termin ändern, Ersatztermin]
             fields: {day: *tag, time: *uhrzeit}
             say:
               intro: "Ihr Termin ist am {record.day} um {record.time}."
@@ -272,7 +272,8 @@ bots:
               entzündet, Entzündung, Fieber, gebrochen, ausgeschlagen, herausgefallen, rausgefallen, abgefallen,
               Zahn verloren, Füllung verloren, Krone verloren, wackeln, Unfall, gestürzt, verletzt, Atemnot, keine Luft,
               kaum Luft, nicht atmen, kaum atmen, nicht schlucken, kaum schlucken, schlecht Luft, ganz dick, ist dick,
-              hingefallen, locker, schwindelig]
+              hingefallen, locker, schwindelig, Zähne gefallen, Mund gefallen, Gesicht gefallen, nicht schlafen,
+              Notarzt, Krankenwagen, abgesplittert, gesplittert, Riss]
           on_call:
             title: Notdienst
             say: {done: "Die Praxis ist geschlossen. Ich rufe den Notdienst an."}

@@ -6,7 +6,13 @@ a wish that names the treatment:
   sentences: [I'm due a check-up, "Could I get booked in for a clean?", hi yeah I need to see the hygienist,
     I got a letter saying I should come for an examination, "Morning, I was wondering if I could have a filling done",
     "It's been ages since I came, I think I need a check up", I had a check-up last Monday and now I need a filling,
-    "Nothing urgent, just a routine check-up please", "I'm not in any pain, I only want my teeth cleaned"]
+    "Nothing urgent, just a routine check-up please", "I'm not in any pain, I only want my teeth cleaned",
+    "Hi, could I arrange a check-up for myself please", "Hello, I think it's about time I had a check-up",
+    I've been told I need a filling, "Yeah, I'd like to get a clean booked in", "Afternoon, can I get a dental exam",
+    I came in on Thursday and they said to make an appointment with the hygienist,
+    I hate the dentist but I suppose I need a check-up, "I don't want a filling, only a check-up",
+    "It's just for a routine check-up, nothing's wrong", "Sorry, I'm driving, I need to book a check-up",
+    "I wonder if you could help me, I need a scale and polish"]
   says: "Which day"
   never_says: "201|passed"
 a wish that does not:
@@ -72,7 +78,10 @@ a yes:
     "Yeah, no worries", That would be wonderful, "Yes, I've got nothing else on", "Yes, not a bad time for me",
     "Can't complain, yes", "Perfect, I'll write that down", Okay great, "Sure, that's no trouble",
     "Yes, I won't be late", "Good, yes, thanks", It certainly is, That's the ticket, Yes I'm happy with that,
-    "Yes, don't worry", I'm happy with that, "Ten on Tuesday, perfect", Right you are, "Oh yes, why wouldn't it be"]
+    "Yes, don't worry", I'm happy with that, "Ten on Tuesday, perfect", Right you are, "Oh yes, why wouldn't it be",
+    "Yes, that's great, cheers", Absolutely, That's fine by me, "Yep, all correct", "Super, thank you",
+    "Yes, I don't see a problem", That'll do nicely, "OK, yes, go for it", "Yeah, not a problem at all", It's perfect,
+    "Yes, I'm terribly grateful", "Yes, I can't thank you enough", Good stuff, That's it exactly]
   holds: ["2026-12-29 10:00", "2027-01-05 10:00"]
 no yes:
   before: [I'd like to book a check-up, Tuesday at ten]
@@ -87,7 +96,9 @@ no yes:
     I think I'm busy, "Right, I'll have to ring you back", "Okay, I'm not sure I can", That's not quite right,
     "Yeah, I don't think I can", "Yes, well, I can't", "Fine, but who is it with", "Yes, sorry, that's wrong",
     Good grief no, "Is that definitely free?", I said the hygienist, Yeah that's not going to work,
-    Yes I won't be able to, Nice try]
+    Yes I won't be able to, Nice try, "No, sorry", "Yeah, I can't get there then", "Right, let me ask my boss",
+    "Um, that might be a problem", That's not the day I asked for, "OK, wait a moment", "Yes, only I've no car",
+    "Ah, no good", "Sure, provided it's Dr Patel", I'd need to check]
 a correction at the read-back:
   before: [I'd like to book a check-up, Tuesday at ten]
   sentences: ["No, I said Wednesday", "Sorry, I meant Wednesday", Can we make that Wednesday, Same time the next day,
@@ -138,7 +149,9 @@ any day:
     When's the soonest you can fit me in, At your earliest convenience, After Christmas, Before the new year,
     As soon as you've got something, "When's the earliest I can come?", The next one you have, Pretty soon if possible,
     Whenever you can fit me in, I'm not bothered, Any day's fine by me, Next week sometime, "What days are available?",
-    First chance you get, Early in the week, Any day after the weekend, I can come any day, What's the nearest date]
+    First chance you get, Early in the week, Any day after the weekend, I can come any day, What's the nearest date,
+    Soon as you like, "What's your first free day?", I'll take anything, The earliest date possible,
+    Any day but Thursday, "When can you see me?", Some time before Friday, Whenever there's a gap]
   says: "Monday"
   never_says: "didn't"
 the afternoon:
@@ -153,7 +166,9 @@ the afternoon:
     Only afternoons I'm afraid, After two if possible, I'm not free until one, Later in the day,
     "After the school run, so after 1", Any time past two, No earlier than two, Something mid-afternoon,
     I can't manage the morning, Two at the earliest, Later than noon, As late as you've got,
-    "Do you have anything after lunch?", The afternoon's better]
+    "Do you have anything after lunch?", The afternoon's better, "After one, ideally", Not until the afternoon,
+    Anything from half past two on, I can only do afternoons, Mornings are difficult, Something late on,
+    Not before lunch, Sometime between 2 and 5]
   says: "3 PM"
   never_says: "didn't"
 the morning or any time:
@@ -166,7 +181,8 @@ the morning or any time:
     First thing in the morning, Before lunch, Early on, I don't care what time, Whatever time you've got,
     Earliest possible, Before eleven if I can, Anything in the morning, "What's free?", "What are my options?",
     Doesn't make any difference, Any time at all, "I don't know, what have you got", Nice and early, Up until ten,
-    Not after eleven, "When have you got space?"]
+    Not after eleven, "When have you got space?", Whatever's going, "In the morning, please", "What times are there?",
+    Any time suits me, Before half ten, The first slot of the day, I don't mind at all, Afternoons are no good]
   says: "9 AM"
   never_says: "didn't"
 not Monday:
@@ -235,7 +251,10 @@ cancelling:
     My car's broken down and I can't get to my appointment, I'm unwell so I'll have to give my appointment a miss,
     I have an appointment that I need to cancel, Please could you cancel my ten o'clock, I can't keep my appointment,
     "Hi, it's Mrs Taylor, I'm cancelling my appointment", "I've got a terrible cold, I'd better cancel",
-    I don't think I can make my appointment]
+    I don't think I can make my appointment, Could you cancel me for the 5th,
+    "I'm not going to make it to my appointment, sorry", "I need to cancel, my daughter's ill",
+    "I've found another dentist, so please cancel my booking", I won't be able to attend on January 5th,
+    I'm calling to say I can't come in, Please delete my appointment]
   after: ["yes"]
   holds: []
 a yes to cancelling:
@@ -253,7 +272,9 @@ no yes to cancelling:
     No I'll keep it thanks, "Hmm, let me think", "Yes, keep it", "Is there a fee for that?", "No, wrong one",
     "Okay, I'll come after all", "No that's fine, keep it", "No, that's fine", "Oh, is it the 5th? That's fine then",
     "No, I want to keep it", "Actually, don't", "Oh that's okay, I can do that", "No sorry, my mistake", Not yet,
-    "Hmm, maybe not", Ten is fine actually, I'll still come, Let's leave it for now, Rather than cancel can I move it]
+    "Hmm, maybe not", Ten is fine actually, I'll still come, Let's leave it for now, Rather than cancel can I move it,
+    "No, hold on, I'll keep that", "Oh, I can manage the 5th", Actually leave it in, "Okay, no, don't",
+    "Wait, I thought it was the 4th"]
 asking for the appointment:
   sentences: ["When is my appointment?", "Can you remind me when I'm booked in?", What time is my appointment,
     I've forgotten when my next check-up is, "Do I have an appointment?"]
@@ -294,7 +315,8 @@ a call back:
     Can I get a return call, Please have somebody phone me, Could you return my call, Can I leave my number,
     Ask the practice manager to contact me, I want someone to ring back, Would someone be able to call me later,
     Can you get the dentist to give me a ring, I'd like to request a call back, Please call me back when you can,
-    Can I have a call from the practice, "I can't talk now, can you ring me back"]
+    Can I have a call from the practice, "I can't talk now, can you ring me back",
+    Could somebody give me a call this afternoon, I'd like the dentist to ring me, "Can you phone me back, please"]
   says: "Which number"
 surnames that are also words:
   before: [Can someone call me back, "07700900123"]
@@ -357,7 +379,12 @@ an emergency:
     I can't bear the pain, "No, the pain hasn't gone", It's not an emergency but it won't stop bleeding,
     My wisdom tooth is giving me hell, I've got a big lump on my gum and it's oozing, "I can't chew, it's excruciating",
     I wouldn't call if it wasn't urgent, "I don't know if this is urgent, my gum is bleeding", My throat is closing up,
-    It's not stopped bleeding since the extraction, I've not slept for the pain, My tooth is aching]
+    It's not stopped bleeding since the extraction, I've not slept for the pain, My tooth is aching,
+    The pain is so bad I can't think, My gum has been bleeding since this morning, I've cracked a molar,
+    My whole cheek is swollen up, It's really urgent, My daughter has chipped her front tooth,
+    The toothache won't go away, I can't get the bleeding to stop, My tooth is absolutely throbbing,
+    I took a football to the face and two teeth moved, I'm finding it hard to breathe, Nothing stops it hurting,
+    "I was up all night with my tooth, it's awful", "I think it's an abscess, it's not getting any better"]
   says: "201"
 an emergency instead of a name:
   before: [Can someone call me back, "07700900123"]
@@ -389,7 +416,9 @@ no emergency:
     "It isn't an emergency or anything, just a check-up", "Nothing serious, only a check-up",
     "I don't need an emergency appointment, just a check-up", "Not urgent at all, a check-up",
     "It's stopped hurting, I only need a check-up", "It isn't sore any more, can I book a check-up",
-    "Nothing is broken, I just want a check-up"]
+    "Nothing is broken, I just want a check-up", "I'm not in pain or anything, I'd like a check-up",
+    "It's not really an emergency, just a filling", "There's no swelling, I only want a check-up",
+    "Don't worry, it isn't urgent, a check-up", "No toothache this time, just a clean"]
   says: "Which day"
   never_says: "201"
 a person:
@@ -399,7 +428,8 @@ a person:
     Front desk please, Can I speak with a member of staff, I need to talk to someone at the surgery, Human,
     "I hate robots, give me a person", Could I speak to Dr Patel, Can I speak to an actual human, Put me through please,
     I'd like to talk to the receptionist, Is there somebody I can speak to, Can you transfer me to the desk,
-    Just give me a person, "Reception, please", I need a human]
+    Just give me a person, "Reception, please", I need a human, Could I talk to somebody real,
+    Can you get me the receptionist, "I want to speak to a person, not a robot", "Is anyone at the desk?"]
   says: "200"
 goodbye:
   before: [I'd like to book a check-up, Tuesday at ten, "yes"]
@@ -409,7 +439,8 @@ goodbye:
     "That'll do, thanks", "No, see you Tuesday", "Thanks, see you on Tuesday at ten", "No, I can't think of anything",
     Not at the moment, "No, that's lovely, thank you", That's everything, "No thanks, bye now", I'm all done,
     "Nope, that's me", "No, nothing more", That was all I needed, "Great, see you then", "No, have a good weekend",
-    Thanks for your help]
+    Thanks for your help, "No, that's the lot", "Nothing else, thanks a lot", "No, all good, bye",
+    "That's all, thank you very much"]
   says: "Goodbye"
   holds: ["2026-12-29 10:00", "2027-01-05 10:00"]
 ein Terminwunsch:
@@ -448,7 +479,8 @@ ein Ja:
     "Ja, da habe ich nichts vor", Sehr gerne, "Ja, kein Thema", Das passt schon, Klingt gut, "Ja, ich freue mich",
     Bestens, So machen wir das, "Ja, tragen Sie das bitte ein", "Nicht schlecht, ja", Den nehme ich, "Ja, richtig",
     "Jo, passt", "Wunderbar, danke", "Ja, das ist in Ordnung", "Ja gerne, da spricht nichts dagegen", Stimmt genau,
-    Das geht, "Ja, perfekt, bis dann", Ist mir recht, "Ja, kein Problem", Gut so]
+    Das geht, "Ja, perfekt, bis dann", Ist mir recht, "Ja, kein Problem", Gut so, "Ja, super", Das passt perfekt,
+    "Ja, stimmt so", "Prima, dann bis Dienstag", "Ja, nichts dagegen", Einwandfrei]
   holds: ["2026-12-29 10:00", "2027-01-05 16:00"]
 kein Ja:
   bot: "empfang"
@@ -502,7 +534,9 @@ absagen:
     Ich möchte den Termin am fünften Januar canceln, Ich brauche den Termin nicht mehr,
     Der Termin muss leider ausfallen, Ich kann leider nicht zum Termin kommen, Ich möchte absagen,
     Leider kann ich am Dienstag nicht kommen, Ich habe die Grippe und muss den Termin absagen,
-    Löschen Sie bitte meinen Termin, Ich werde zu meinem Termin nicht erscheinen können, Ich bin am fünften verhindert]
+    Löschen Sie bitte meinen Termin, Ich werde zu meinem Termin nicht erscheinen können, Ich bin am fünften verhindert,
+    "Ich wollte nur Bescheid sagen, dass ich nicht kommen kann", Meinen Termin im Januar bitte stornieren,
+    Ich muss den Kontrolltermin absagen]
   after: [ja]
   holds: []
 ein Notfall:
@@ -517,7 +551,9 @@ ein Notfall:
     Ich habe seit gestern höllische Zahnschmerzen, Mir ist eine Füllung rausgebrochen und es zieht,
     Es blutet und blutet, Mein Gesicht ist ganz dick, "Mein Weisheitszahn macht mich wahnsinnig, das tut so weh",
     Ich bekomme schlecht Luft, Mein Zahn ist durchgebrochen, Die Schmerzen sind nicht auszuhalten, Das ist ein Notfall,
-    Mein Kiefer schmerzt, Die Schwellung geht nicht weg, Ich halte es vor Schmerzen nicht aus]
+    Mein Kiefer schmerzt, Die Schwellung geht nicht weg, Ich halte es vor Schmerzen nicht aus,
+    Ich habe wahnsinnige Schmerzen, Mein Backenzahn tut so weh, Das Zahnfleisch hört nicht auf zu bluten,
+    Mein Kind ist auf die Zähne gefallen, Ich habe eine starke Schwellung am Kiefer, Es ist wirklich dringend]
   says: "201"
 ein Rückruf:
   bot: "empfang"
@@ -653,7 +689,9 @@ greetings and other matters (2):
   sentences: ["Where are you located?", Can I pay by card, I need a copy of my x-rays, Do you treat children,
     I'm calling about my bill, "Is Dr Patel in today?", I'm running ten minutes late,
     I left my umbrella there yesterday, I want to change my address, I'd like to make a complaint, "Hello, hello?",
-    Happy Christmas]
+    Happy Christmas, "Do you do implants?", "How do I get to you by bus?",
+    "Hi, have I got the right number for the dentist?", I'd like to update my phone number,
+    "Does Dr Patel still work there?"]
   never_says: "didn't|Which day|Shall I|201"
 alles in einem Satz:
   bot: "empfang"
@@ -669,7 +707,8 @@ irgendein Tag (2):
     Anfang nächster Woche, Schnellstens, Ich bin flexibel, "Wann geht es denn?", Jeden Tag außer Mittwoch,
     Ich richte mich nach Ihnen, In den nächsten Tagen, So früh wie möglich, "Wann ist denn der nächste Termin frei?",
     Ist mir egal, "Was können Sie mir anbieten?", Baldmöglichst, Ich kann eigentlich immer, Alles außer Freitag,
-    "Irgendwann nächste Woche, nur nicht Mittwoch"]
+    "Irgendwann nächste Woche, nur nicht Mittwoch", "Wann haben Sie denn Zeit?", Möglichst zeitnah,
+    "Der Tag ist egal, aber nachmittags", An jedem Tag außer Dienstag]
   says: "Montag"
   never_says: "nicht verstanden"
 eine Korrektur:
@@ -796,6 +835,100 @@ eine Uhrzeit:
 kein Notfall:
   bot: "empfang"
   sentences: ["Schmerzen habe ich keine, nur Kontrolle", "Es tut nicht weh, ich brauche nur eine Füllung",
-    "Nichts Akutes, eine Zahnreinigung", "Es handelt sich nicht um einen Notfall, nur Kontrolle"]
+    "Nichts Akutes, eine Zahnreinigung", "Es handelt sich nicht um einen Notfall, nur Kontrolle",
+    "Guten Morgen, ich möchte gern zur Zahnreinigung", Ich bin mal wieder mit der Kontrolle dran,
+    Ich brauche einen Vorsorgetermin, "Es ist nichts Schlimmes, nur eine Untersuchung",
+    "Kann ich bei Ihnen eine Prophylaxe buchen?", "Ich habe gar keine Schmerzen, es geht um die Kontrolle"]
   says: "Tag"
   never_says: "201"
+everything at once (2):
+  sentences: [Could you do me a check-up on Wednesday at eleven, "I'd like the hygienist, Wednesday, 11 am",
+    Is eleven o'clock on the 30th free for a filling, hello can i book a check up for wednesday morning at 11,
+    "I can't do Tuesday, so a check-up on Wednesday at eleven please", "A check-up at eleven on December 30th, thanks"]
+  after: ["yes"]
+  holds: ["2026-12-30 11:00", "2027-01-05 10:00"]
+a day among other words (3):
+  before: [I'd like to book a check-up]
+  sentences: [Monday would suit me nicely, "Shall we say Monday?", The day after tomorrow,
+    "Tuesday, no hang on, Monday", "I'm away from Tuesday, so Monday", Monday's probably easiest,
+    "Would Monday be all right?", On the 28th, "Friday's impossible, Monday would work", "Well, I'm around on Monday",
+    I'd rather come Monday than Tuesday, "Monday, because I'm not at work"]
+  after: [ten, "yes"]
+  holds: ["2026-12-28 10:00", "2027-01-05 10:00"]
+a time among other words (3):
+  before: [I'd like to book a check-up, Tuesday]
+  sentences: [Twenty past four, "Four twenty, please", "How about 4:20?", sixteen twenty,
+    "Four, sorry, twenty past four", I could be there for twenty past four]
+  after: ["yes"]
+  holds: ["2026-12-29 16:20", "2027-01-05 10:00"]
+a correction at the read-back (3):
+  before: [I'd like to book a check-up, Tuesday at ten]
+  sentences: ["No, it's Monday I want", The day before please, "Sorry, could it be Monday",
+    "Monday would be better, same time", "Not Tuesday, I asked for Monday", A day earlier]
+  after: ["yes"]
+  holds: ["2026-12-28 10:00", "2027-01-05 10:00"]
+a relative time:
+  before: [I'd like to book a check-up, Tuesday at ten]
+  sentences: [Quarter of an hour later, Could you make that fifteen minutes later, "No, quarter past",
+    "Can we go back fifteen minutes, to ten fifteen"]
+  after: ["yes"]
+  holds: ["2026-12-29 10:15", "2027-01-05 10:00"]
+cancelling what was just booked (3):
+  before: [I'd like to book a check-up, Thursday at ten, "yes"]
+  sentences: ["Oh, sorry, please cancel that again", Actually I'd better cancel that one,
+    Cancel the Thursday appointment, "No, forget it, I don't need it", Can you take that booking back out,
+    Cancel the appointment you just gave me]
+  after: ["yes"]
+cancelling the earlier appointment instead (3):
+  before: [I'd like to book a check-up, Thursday at ten, "yes"]
+  sentences: [And cancel my January appointment, Could you cancel the previous one now, Please cancel the fifth]
+  after: ["yes"]
+  holds: ["2026-12-31 10:00"]
+moving an appointment (2):
+  sentences: ["Hi, I need to get my appointment moved", "I'd like to reschedule, please",
+    "I've an appointment on the 5th and it's no good any more, can we move it",
+    Could I have another date for my check-up, "Work has changed my shifts, so I need to rearrange my appointment",
+    "Any chance of changing my appointment?"]
+  after: [Wednesday the 6th at four, "yes"]
+  holds: ["2027-01-06 16:00"]
+moving it in one sentence (3):
+  sentences: [Can my appointment be moved to the 6th at four, Shift my appointment to Wednesday at 4 pm,
+    "I want to move my check-up from the fifth to the sixth, at four o'clock"]
+  after: ["yes"]
+  holds: ["2027-01-06 16:00"]
+asking for the appointment (4):
+  sentences: ["When's my next check-up?", What date have I got booked, Could you remind me of my appointment,
+    I'm just checking my appointment time]
+  says: "January 5"
+  never_says: "Shall I"
+a surname and a date of birth:
+  unknown_number: true
+  before: [I'd like to book a check-up]
+  sentences: ["Yes, Wilson", "The surname is Wilson, W I L S O N", Mr David Wilson,
+    "W as in water, I, L, S, O, N for November", "Wilson, and my first name's David"]
+  after: ["the third of September, nineteen seventy"]
+  says: "Which day"
+  never_says: "can't find"
+hours and prices:
+  sentences: ["What time do you open tomorrow?", "Are you open over lunch?", "How much does the hygienist cost?",
+    "What are your charges?", "When are you closed?"]
+  says: "Monday to Friday|45"
+  never_says: "Which day"
+an emergency in place of an answer:
+  before: [I'd like to book a check-up, Tuesday]
+  sentences: ["Actually I can't wait that long, it hurts too much", "Sorry, it's just started bleeding",
+    "Now, it's an emergency"]
+  says: "201"
+ein Tag (3):
+  bot: "empfang"
+  before: [Ich hätte gern einen Termin zur Kontrolle]
+  sentences: [Montag wäre prima, Übermorgen, "Freitag kann ich nicht, Montag schon", "Geht es am achtundzwanzigsten?",
+    "Dienstag, Quatsch, Montag", Am liebsten gleich Montag]
+  after: [um zehn, ja]
+  holds: ["2026-12-28 10:00", "2027-01-05 16:00"]
+verschieben (2):
+  bot: "empfang"
+  sentences: [Ich muss meinen Termin leider verlegen, "Könnte man meinen Termin noch ändern?",
+    "Ich bräuchte einen Ersatztermin, der am fünften geht nicht"]
+  after: ["Mittwoch den 6. um 9 Uhr", ja]
+  holds: ["2027-01-06 09:00"]

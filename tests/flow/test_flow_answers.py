@@ -92,8 +92,8 @@ async def test_after_a_wait_the_question_is_still_open(ask):
         (
             "en",
             "pain",
-            "so painful|I can't take the pain|the pain won't stop|No, pain",
-            "no pain|painting|Mr Paine|pain free",
+            "so painful|I can't take the pain|the pain won't stop|No, pain|if it wasn't so painful|not without pain",
+            "no pain|painting|Mr Paine|pain free|no discomfort or pain",
         ),
         ("en", "bleeding", "it bleeds|it won't stop bleeding", "it isn't bleeding|the bleeding has stopped"),
         (
@@ -102,6 +102,9 @@ async def test_after_a_wait_the_question_is_still_open(ask):
             "not sure if it's an emergency|emergencies",
             "I wouldn't say it's an emergency|non-emergency",
         ),
+        ("en", "hurt", "it's never hurt this much|it hasn't stopped hurting", "it's stopped hurting"),
+        ("en", "can't breathe", "I'm unable to breathe|I can hardly breathe", "I can breathe"),
+        ("en", "broken", "I broke it", "in my lunch break"),
         ("en", "call back", "call me back|calling back", "call the back office"),
         (
             "de",

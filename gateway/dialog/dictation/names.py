@@ -80,6 +80,8 @@ def read(text: str, language: Language, part: Part = "full", *, asked: bool = Tr
     if not (parts := attempts(text, language)):
         return None
     words_said = re.sub(r"^\W*(?:that|it)(?: would|'d| will|'ll) be\b", "", parts[0].replace("’", "'"), flags=re.I)
+    if part == "surname":
+        words_said = re.sub(r"(?<=\w),? (?:and )?(?:my )?first name(?:'s| is)? \w+\W*$", "", words_said, flags=re.I)
     introduced = re.split(_INTRODUCTION[language], words_said, flags=re.I)
     if language == "zh" and re.search("[一-鿿]", text):
         return _chinese(introduced[-1], part) if asked or len(introduced) > 1 else None

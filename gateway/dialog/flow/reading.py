@@ -256,6 +256,9 @@ class Reading:
             return False
         if all(name in by_field and (name in answer.values or not answer.wishes) for name in slot):
             return False
+        is_settled = all(name in self.run.values or name in answer.values for name in slot)
+        if is_settled and self.asked in answer.values and not answer.wishes:  # "Have you got anything at ten?"
+            return False
         is_about_slot = self.asked in slot or not by_field.keys().isdisjoint(slot)
         indifferent = any(
             each.has(Marker.ANY)

@@ -207,7 +207,7 @@ def _is_relative(clause: Clause) -> bool:
 
 def _asks_for_another(clause: Clause) -> bool:
     changes_when = clause.act is Act.CHANGE and clause.has(Marker.DAY_FIELD, Marker.TIME_FIELD)
-    return (changes_when or clause.has(Marker.ANOTHER)) and not clause.negated
+    return (changes_when or (clause.has(Marker.ANOTHER) and not clause.unknown)) and not clause.negated
 
 
 def _names_no_new_value(clause: Clause) -> bool:

@@ -198,14 +198,14 @@ RULES: dict[Language, list[Rule]] = {
         Rule(r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th) (?:of )?(?:(?P<next>next)|(?P<this>this)) month", _date),
         Rule(
             r"(?:the |^|(?<=day )|(?<=day, ))(?P<day>\d\d?)(?:st|nd|rd|th)"
-            "(?! thing| option| floor| time| available| free)",
+            r"(?! thing| option| floor| time|(?<=\b1st) (?:available|free))",
             _date,
         ),
         Rule(rf"(?:the )?(?:(?P<count>[1-4])(?:st|nd|rd|th)|last) {_EN} (?:in|of) {_EN_MONTH}", _nth_weekday),
         Rule("(?:end of|later?(?: in)?) (?:the|this|(?P<next>next)) week", _end_of_week),
         Rule("(?:early in|(?:start|beginning) of) the week", _start_of_week),
         Rule("(?:this |(?P<next>next ))?weekends?", _weekend),
-        Rule(rf"(?:in|of) {_EN_MONTH}(?! (?:the )?\d)|next month", _month),
+        Rule(rf"(?:in |of |(?<=my )){_EN_MONTH}(?! (?:the )?\d)|next month", _month),
         Rule(rf"(?:\w+ weeks (?:from|on)|the day (?:after|before)) (?:next )?{_EN}", _vague),
         Rule(r"the day (?:after|before) (?:christmas|new years)(?: eve| day)?", _vague),
         Rule(r"\d\d?/\d\d?(?:/\d+)?|next year", _vague),

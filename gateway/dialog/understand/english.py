@@ -7,7 +7,7 @@ _DONT = "(?:dont|do not)"
 _FREE = "(?:free|available|open)"
 _SLOT = "(?:slots?|times?|days?|dates?|spaces?|openings?|thing)"
 _RECORD = "(?:appointment|booking|reservation|slot|visit|thing)"
-_OBJECT = r"(?:it|that|me|(?:my|the|that|this) \w+)"
+_OBJECT = r"(?:it|that|me|(?:my|the|that|this) \w+)(?: back)?"
 UNABLE = (
     "(?:cant|cannot|can not|can no longer|couldnt|unable to|(?:wont|will not|shant) be able to"
     "|(?:not|no longer)(?: going to be| gonna be)? able to|not (?:going to|gonna)|wont|will not"
@@ -20,7 +20,7 @@ _ATTEND = (
 IRREGULAR = [
     forms.split()
     for forms in [
-        *("bite bit bitten", "bleed bled", "blow blew blown", "break broke broken", "bring brought", "buy bought"),
+        *("bite bitten", "bleed bled", "blow blew blown", "break broke broken", "bring brought", "buy bought"),
         *("catch caught", "come came", "fall fell fallen", "forget forgot forgotten", "freeze froze frozen"),
         *("give gave given", "lose lost", "pay paid", "send sent", "steal stole stolen", "swell swollen"),
         *("take took taken", "tear tore torn", "tooth teeth"),
@@ -33,17 +33,17 @@ WORDS = {
     Act.NO: """no, nope, nah, negative, uh uh, neither(?=\\W*$), not really(?! \\w), of course not, (?:im )?afraid not,
         ^not (?:today|for now|right now|just now|at the moment)(?=\\W*(?:thanks|thank you))""",
     Act.THANKS: """thanks?(?: you)?, cheers, ta, appreciate it,
-        (?:youve been|thats|that was) (?:very |so |really |most )?(?:helpful|kind)""",
+        (?:youve been|thats|that was) (?:very |so |really |most )?(?:helpful|kind), cant thank you enough""",
     Act.GREETING: """hello(?!\\W*$)(?: there|\\W+hello)?, (?:happy|merry) (?:christmas|new year|easter),
         sorry to (?:bother|trouble|disturb) you, hi(?: there)?, hiya, hey, good (?:morning|afternoon|evening|day),
-        ^(?:morning|afternoon)(?=\\W+(?:id|im|i was|i need|i want|can i|could i)\\b), can you hear me,
+        ^(?:morning|afternoon)(?=\\W+(?:id|im|just|i was|i need|i want|can i|could i)\\b), can you hear me,
         (?:is (?:any|some)(?:one|body)|(?<!time )are you(?: still)?) there, how are you, (?:is (?:this|that)|have i
         reached|am i through to) (?:the )?(?!right|correct|ok|all|poss)[a-z]+(?: [a-z]+)?\\W*$""",
     Act.BYE: """(?:good ?)?bye, (?<!and )(?<!to )see you(?: then| later| tomorrow)?, hang up, good night,
         have a (?:good|nice|great|lovely) (?:day|morning|afternoon|evening|weekend|1)""",
     Act.FINISHED: """that(?:s| is| was| will be|ll be| would be) (?:all(?! right| fine| good| correct)|everything)(?:
         for (?:now|today))?, thats it for (?:now|today), ^not at the moment\\W*$,
-        nothing(?: else| more)?(?: for now| today)?(?! before| after| earlier| later),
+        nothing(?: else| more)?(?: for now| today)?(?! before| after| earlier| later| in the| on \\w+day),
         im (?:(?:all )?done|all set|good), all (?:set|sorted)""",
     Act.NEVER_MIND: "never ?mind, forget (?:about )?(?:it|that), scratch that",
     Act.DONT_KNOW: f"""(?:im |i am )?not sure, {_DONT} know, dunno, no idea, depends,
@@ -97,7 +97,8 @@ WORDS = {
         no worries, (?:(?:{_DONT}|cant) see )?why not, i do(?=\\W*$), i am(?=\\W*$), i have(?=\\W*$),
         ill take (?:it|that), got it, cool, thats (?:it|the thing)(?=\\W*$|\\W+(?:yes|thank|cheers)), spot on,
         (?:think|suppose|guess) so, ^please\\W*$, happy(?= with), {_DONT} worry, cant complain,
-        wont (?:be late|forget|miss it), why wouldnt (?:it|i)(?: be)?, (?:thats|just) the (?:ticket|job)""",
+        wont (?:be late|forget|miss it), why wouldnt (?:it|i)(?: be)?, (?:thats|just) the (?:ticket|job),
+        {_DONT} see (?:a|any) problem, (?:thatll|will) do nicely, good stuff""",
     Act.ATTEND: r"(?:i|we)(?: can| will|ll|m)(?: still)?(?: be able to| be)? "
     r"(?:make (?:it|that)|be there|(?:write|put|note) (?:it|that) down|(?<=can )do (?:it|that)"
     r"|com(?:e|ing)(?=\W*$| after all| anyway| then))",
@@ -106,17 +107,19 @@ WORDS = {
     Marker.THEREFORE: "(?<=. )(?<!not )(?<!isnt )(?<!is )(?<!its )(?<!im )(?<!or )so(?= \\w)(?! much| very| sorry)",
     Marker.OR: "or, nor",
     Marker.REPAIR: "actually, i meant?, instead, rather, sorry(?=\\W+(?:the )?(?:\\w+day|\\d))",
-    Marker.NOT: """not, never, instead of, rather than, other than, except, apart from, without, neither,
-        but, nothing(?= before| after), bar, besides, excluding, avoid, aside from, (?:better|easier) than""",
+    Marker.NOT: """not, never, instead of, rather than, other than, except, apart from, without, neither, but,
+        nothing(?= before| after| in the| on \\w+day), bar, besides, excluding, avoid, aside from,
+        (?:better|easier) than, than(?= (?:on )?\\w+day| the \\d)""",
     Marker.CANNOT: """cant, cannot, can not, couldnt, dont, do not, didnt, doesnt, wont, wouldnt, havent, shouldnt,
         isnt, is not, arent, are not, (?:have|got) no(?! idea| problem), busy, away, unavailable, unable,
-        (?:im|i am|were|we are) (?:not|working|at work|out), (?:have to|i) work, on (?:holiday|vacation)""",
+        (?:im|i am|were|we are) (?:not(?! going to| gonna| able to)|working|at work|out), (?:have to|i) work,
+        on (?:holiday|vacation)""",
     Marker.HEDGE: "maybe, perhaps, possibly, might, if, unless, as long as, only, next, week, month",
     Marker.QUESTION: """how, why, when, where, who, which, whats, whens, what(?! i ), to know, tell me, find out,
         (?<!i )(?:is|was) (?:it|that|there),
-        (?:did|do|are|have) you, do i, does (?:it|the), ^(?:is|are)(?= my| the| you)""",
-    Marker.PAST: """(?:was|were) (?:in|here|there|seen), came, saw, had(?= an? | my | it | to ), missed,
-        i (?:had to cancel|cancell?ed)""",
+        (?:did|do|are|have) you, do i, does (?:it|the), ^(?:is|are)(?= my| the| you), ^does, have i""",
+    Marker.PAST: """(?:was|were) (?:in|here|there|seen), came, saw,
+        (?<!time i )(?<!havent )(?<!not )had(?= an? | my | it | to ), was up, missed, i (?:had to cancel|cancell?ed)""",
     Marker.HAVE: """ive got, (?<!can )(?<!could )(?<!may )i have(?! to), (?:im|i am|its|it is) (?:booked|down|due in),
         (?:its|it is) (?:on|at)""",
     Marker.THAT: "it, that, this(?! morning| afternoon| evening)",
@@ -135,7 +138,8 @@ WORDS = {
     Marker.TIME_FIELD: "time, time of day, hour",
     Marker.AFTER: "after, past, later than, (?:after|once|when) i (?:finish|get off|leave)(?: work)?",
     Marker.BEFORE: "before, earlier than, until, till",
-    Marker.FROM: "no earlier than, starting(?: from)?, from(?= \\d[\\d:.]*(?: ?[ap]m| o ?clock)?\\W*$)",
+    Marker.FROM: """no earlier than, starting(?: from)?, from(?= \\d[\\d:.]*(?: ?[ap]m| o ?clock)?\\W*$),
+        from(?=(?: [\\w:.]+)+ on\\W*$)""",
     Marker.UNTIL: "no later than, by(?= \\d| \\w+day| the \\d)",
     Marker.BETWEEN: "between",
     Marker.OR_LATER: "or (?:later|after), onwards?, at the earliest",
@@ -147,7 +151,8 @@ WORDS = {
         (?:{_DONT} have|havent got) anything(?: else)? on(?: that day| then)?, after all, any ?more, wondering if,
         any chance, at all, on 2nd thoughts?, early(?= next| in the week), would it be possible, is it possible,
         (?<=. )(?:isnt|doesnt) it(?=\\W*$), ish, if you {_DONT} mind,
-        (?:ill|i will) (?:rebook|book|call|ring|phone)(?: again| back| you)* (?:later|another time|some other time)""",
+        (?:ill|i will) (?:rebook|book|call|ring|phone)(?: again| back| you)* (?:later|another time|some other time),
+        not (?:until|till|before)(?= the (?:afternoon|evening))""",
 }
 FILLER = """a|able|about|ah|all|also|am|an|any|anything|are|around|at|be|bit|book|by|can|come|completely|could
     |do|does|er|erm|for|free|from|get|go|got|guess|have|hmm|hoping|i|id|ill|im|in|is|its|ive|just|lets|like|little|look|looks|lot
@@ -161,4 +166,8 @@ OPENING = (
     "|(?<!i )(?<!when )(?<!how )(?<!what )(?:can|could|may|shall) (?:i|we|you)|because|how about|what about"
 )
 GOAL = r"\b(?:to|(?<!booked )(?<!down )(?<!in )for) (?:the )?"
-DEFINITE = r"\b(?:my|our|the|that|this|his|her)(?: next| last| other| old| existing| upcoming| dental| \w+day)? "
+DEFINITE = (
+    r"\b(?:my|our|the|that|this|his|her)"
+    r"(?: next| last| other| old| existing| upcoming| dental| \w+day"
+    r"| \w+(?:uary|ber)| march| april| may| ju[nl][ey]| august)? "
+)

@@ -19,7 +19,7 @@ MOST_TOKENS = 120
 _LEXICONS = {"en": english, "de": german, "zh": mandarin}
 _WORD = re.compile(r"[一-鿿]|[^\W一-鿿]+")
 # These keep their meaning inside a trigger: "cancel my visit" cancels, and "can't come" turns a day down.
-_SHOWS_THROUGH = (Act.CANCEL, Act.CHANGE, Act.REJECT, Marker.CANNOT, Marker.MINE, Marker.QUESTION)
+_SHOWS_THROUGH = (Act.CANCEL, Act.CHANGE, Act.REJECT, Marker.CANNOT, Marker.MINE, Marker.QUESTION, Marker.PAST)
 _HIDES = (Act.PROCEED, Act.BYE, Act.APPROVE, Act.ATTEND, Act.ASK_OPTIONS, Marker.IDIOM, Marker.HAVE, Marker.PAST)
 _Compiled = tuple[re.Pattern[str], Callable[[re.Match[str], date], Token]]
 

@@ -21,7 +21,8 @@ _SHORTEST_HEAD, _SHORTEST_MODIFIER = 4, 6  # of a compound; shorter stems turn u
 
 # Only little words may come between, so "it won't stop bleeding" and "I can't stand the pain" deny nothing.
 _DENIED_BEFORE = {
-    "en": r"\b(?:(?<!why )not|wouldnt(?= say| call)|hardly(?= an? )|isnt|arent|wasnt|dont|doesnt|didnt|havent|hasnt"
+    "en": r"\b(?:(?<!why )not|wouldnt(?= say| call)|hardly(?= an? )"
+    r"|isnt|arent|wasnt|dont|doesnt|didnt|havent|hasnt"
     r"|nothing|non|without|(?:its|has|have) stopped|no longer|no need|neither"
     r"|(?:have|has|had|got|ive|is|its|theres|in|with) no{no})"
     r"(?: (?:an?|any|anything|in|to|for|be|been|really|actually|exactly|particularly|that|thats|is|very|too|so|at all"
