@@ -46,6 +46,8 @@ LETTERS = {
     "nl": "áéèëíïóöü",
 }
 SCRIPTS = {"bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}  # the others' is Latin
+# A lone yes is too short for the lead-in to settle its language.
+MISSPELT_YES = {"de": (r"^Yeah\b", "Ja"), "fr": (r"^We\b", "Oui")}
 LEAD_INS = Path(__file__).with_name("lead_in")
 NOTHING = Transcript("", 0, 1)
 
@@ -103,8 +105,8 @@ class Parakeet:
         text = self._tokenizer.decode(list(best.tokens)).lstrip(" .,?!")
         if not any(map(str.isalnum, text)) or (best.confidence < GUESS and only_interjects(text)):
             return NOTHING
-        if language == "de":  # a lone "ja" is too short for the lead-in to settle its language
-            text = re.sub(r"^Yeah\b", "Ja", text)
+        if language in MISSPELT_YES:
+            text = re.sub(*MISSPELT_YES[language], text)
         return Transcript(text, best.confidence, 0)
 
     def _make_search(self, language: str, vocabulary: tuple[str, ...]) -> BeamSearch:
