@@ -43,12 +43,15 @@ pins:
 	"$(UV)" pip compile pyproject.toml --extra dev --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
 	    --quiet --no-annotate --custom-compile-command "make pins" --output-file constraints.txt
 
+# Compiled here, since with PYTHONDONTWRITEBYTECODE, as in many containers, every command would do that anew.
 $(RUNTIME): $(INPUTS)
 	@$(call pip_install,.)
+	@$(BIN)/python -m compileall -q gateway
 	@touch $@
 
 $(DEV): $(INPUTS)
 	@$(call pip_install,.[dev])
+	@$(BIN)/python -m compileall -q gateway
 	@touch $@ $(RUNTIME)
 
 venv:

@@ -69,13 +69,13 @@ def test_on_hold_the_bot_waits_ignores_the_music_and_loses_nothing():
 
 async def test_a_dialog_does_not_take_a_hold_for_silence():
     hearing = SpeechInput(Mock())
-    listening = asyncio.create_task(hearing.next(0.05))
+    listening = asyncio.create_task(hearing.arrives_within(0.05))
     await asyncio.sleep(0)
     hearing.away(True)
     await asyncio.sleep(0.15)
     assert not listening.done()
     hearing.away(False)
-    assert await listening is None
+    assert not await listening
 
 
 def test_a_transfer_waits_for_the_queued_audio_and_the_caller_can_stop_it():

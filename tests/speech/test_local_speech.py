@@ -187,7 +187,7 @@ async def test_the_stand_in_voice(language, words):
     assert dbfs(audio.samples) == pytest.approx(-20, abs=2.5)
 
 
-def test_the_stand_in_voice_names_a_language_that_it_lacks():
+async def test_the_stand_in_voice_names_a_language_that_it_lacks():
     with pytest.raises(SpeechError, match="espeak-ng cannot speak Zulu"):
         Espeak()("Sawubona", "zu", 1, 8000)
 

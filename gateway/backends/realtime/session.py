@@ -17,7 +17,7 @@ from gateway.bargein.turns import Turn
 from gateway.config.realtime import Realtime
 from gateway.config.values import public_url
 from gateway.dialog.llm.stream import ToolCall
-from gateway.link import Closed, Link, LinkError, WebClient
+from gateway.link import Closed, Link, LinkError, TooManyValues, WebClient
 from gateway.link.login import Login
 
 Message = dict[str, Any]
@@ -113,6 +113,9 @@ class Session(ABC):
         """Reports the next message as events. Raises LinkError."""
         try:
             data = await self._link.receive()
+        except TooManyValues as error:
+            self._events.warn("bad_message", cause=str(error))
+            return
         except Closed as closed:
             cause, passing = explain(closed.reason, invalid=closed.code in _INVALID and not self._ready)
             text = f"{closed}: {cause}" if cause else str(closed)
