@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-import onnx
 
 from gateway.audio.sound import Samples
 
@@ -56,6 +55,8 @@ class Network:
 
 @cache
 def network_for(rate: int) -> Network:
+    import onnx
+
     prefix = f"{rate // 1000}k/"
     graph = onnx.load_from_string(MODEL.read_bytes()).graph
     branches = (attribute.g for node in graph.node for attribute in node.attribute)
