@@ -70,6 +70,7 @@ def test_the_booking_service_names_a_bad_option(option):
     assert invoke(booking_service, option, "nonsense").exit_code == 2
 
 
+@pytest.mark.slow
 async def test_the_booking_service_runs_from_the_command_line(tmp_path):
     program = "import typer; from gateway.cli.booking_service import booking_service; typer.run(booking_service)"
     options = f"--listen 127.0.0.1:0 --db {tmp_path}/db --fault error --times 1 --capacity 1 --customer 5:Ada"

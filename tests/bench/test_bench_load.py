@@ -194,6 +194,7 @@ def test_a_trait_that_left_no_evidence_fails_our_gateway_and_is_a_warning_on_a_t
     assert own["faults"][0] == "The trait recording took effect on only 1 of 2 calls."
 
 
+@pytest.mark.slow
 async def test_every_trait_takes_effect_on_a_real_gateway():
     measured = await measure(Plan(2, 2, profile=Profile.parse("worst")), SCRIPT, print)
     assert not measured.failures()

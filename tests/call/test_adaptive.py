@@ -156,6 +156,7 @@ def test_a_soft_caller_is_heard_in_their_turn_and_can_interrupt_from_then_on():
 
 @settings(max_examples=12)
 @given(st.sampled_from([SPEECH, "No thank you very much."]), st.integers(-34, -16), st.floats(0, 1), st.floats(0, 1))
+@pytest.mark.slow
 def test_more_sensitivity_is_never_slower(text, level, one, other):
     calls = [cut_in(caller_says(text, level), barge_in={"sensitivity": s}, then_s=2) for s in sorted((one, other))]
     for name in ("speech_suspected", "interrupted"):

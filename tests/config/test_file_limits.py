@@ -122,6 +122,7 @@ REFUSED |= {
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.slow
 def test_a_file_past_a_limit_is_refused_by_name(tmp_path):
     (tmp_path / "good.jsonl").write_text('{"should_interrupt": true, "tts_stopped": true}')
     for name, (write, _) in REFUSED.items():

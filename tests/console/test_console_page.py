@@ -115,6 +115,7 @@ async def test_the_controls_work_by_keyboard_and_a_closed_tab_ends_the_call(tmp_
         await until(lambda: not call.taps)
 
 
+@pytest.mark.slow
 async def test_a_sip_call_is_watched_behind_the_token_and_its_markup_stays_text(tmp_path, open_page, caplog):
     async def transcribes(bot):
         await bot.send("transcript", text=MARKUP, final=True)

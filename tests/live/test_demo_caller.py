@@ -12,6 +12,7 @@ SECOND_SENTENCE = "Our technician will call you half an hour before arriving."
 
 
 @pytest.mark.parametrize("booked", ["Friday afternoon", "Wednesday afternoon at four"])
+@pytest.mark.slow
 async def test_the_caller_cuts_in_on_a_word_and_hears_the_stop_that_the_gateway_made(tmp_path, booked):
     confirmation, voice = bot_says(f"I have booked {booked}. {SECOND_SENTENCE}"), {CORRECT: caller_says(CORRECT)}
 

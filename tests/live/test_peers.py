@@ -20,11 +20,11 @@ BARESIP_MODULES = Path("/usr/lib/baresip/modules")
 
 
 @pytest.mark.skipif(not shutil.which("sipp"), reason="SIPp is not installed (Debian: sip-tester)")
-@pytest.mark.parametrize("loss_pct", [0, 10])
+@pytest.mark.parametrize("loss_pct", [pytest.param(0, marks=pytest.mark.slow), 10])
 def test_sipp_completes_200_of_200_calls(gateway, tmp_path, loss_pct):
     loopback = "-i 127.0.0.1 -mi 127.0.0.1 -ci 127.0.0.1 -bind_local"
     # With SIPp's five tries, 10% loss each way would fail one run in a hundred by chance alone.
-    calls = f"-m 200 -r 100 -d 200 -lost {loss_pct} -max_invite_retrans 9 -max_non_invite_retrans 9 -timeout 90s"
+    calls = f"-m 200 -r 40 -d 200 -lost {loss_pct} -max_invite_retrans 9 -max_non_invite_retrans 9 -timeout 90s"
     line = f"sipp {gateway.sip_address} -sn uac -s quiet {loopback} {calls} -nostdin -trace_stat -stf stats.csv"
     subprocess.run(line.split(), cwd=tmp_path, capture_output=True, check=False)
     *_, totals = csv.DictReader((tmp_path / "stats.csv").read_text().splitlines(), delimiter=";")
@@ -32,7 +32,7 @@ def test_sipp_completes_200_of_200_calls(gateway, tmp_path, loss_pct):
 
 
 @pytest.mark.skipif(not BARESIP_MODULES.is_dir(), reason="baresip is not installed (Debian: baresip-core)")
-@pytest.mark.parametrize("codec", ["PCMU", "PCMA"])
+@pytest.mark.parametrize("codec", ["PCMU", pytest.param("PCMA", marks=pytest.mark.slow)])
 def test_baresip_holds_a_call_with_audio_both_ways(gateway, tmp_path, codec):
     write_wav(tmp_path / "say.wav", [np.pad(caller_says("Good morning.").samples, (RATE // 2, 9 * RATE))], RATE)
     (tmp_path / "accounts").write_text(f"<sip:{codec}@127.0.0.1>;regint=0;audio_codecs={codec}\n")

@@ -45,6 +45,7 @@ def test_ready(gateway):
     assert direct.open(f"http://{gateway.http_address}/readyz").status == 200
 
 
+@pytest.mark.slow
 def test_the_call_command(gateway, tmp_path):
     recording = tmp_path / "call.wav"
     done = command(

@@ -14,6 +14,7 @@ def logged(node, event):
     return eventually(lambda: f'"{event}"' in (node.folder / "log").read_text())
 
 
+@pytest.mark.slow
 async def test_sighup_reloads_and_sigterm_waits_for_the_call(tmp_path, bot):
     with served(tmp_path, {"bot": bot}, drain_s=NEVER_S) as node:
         async with talking(node) as phone:

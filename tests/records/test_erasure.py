@@ -121,6 +121,7 @@ def test_root_leaves_the_files_to_the_gateways_user(tmp_path):
     ] * 2
 
 
+@pytest.mark.slow
 async def test_records_that_are_appended_meanwhile_survive(tmp_path):
     for number in range(600):
         file_call(tmp_path, f"old {number}", f"+49301234{number % 30:02}", padding="x" * 5000)

@@ -80,6 +80,7 @@ def test_a_line_that_cannot_be_rendered_is_not_printed_raw(logged, monkeypatch):
 
 
 @pytest.mark.wall_clock
+@pytest.mark.slow
 async def test_a_call_leaves_its_words_and_keys_in_its_record_only(tmp_path):
     async def script(bot):
         await bot.send("transcript", text=f"I am a {SECRET}", final=True)

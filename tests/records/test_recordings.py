@@ -124,6 +124,7 @@ def test_a_record_can_name_nothing_but_a_recording(tmp_path, name):
 
 
 @pytest.mark.wall_clock
+@pytest.mark.slow
 async def test_a_recording_plays_after_kill_9(tmp_path):
     def recorded_s():
         return max(((read_label(one) or {}).get("duration_s", 0) for one in tmp_path.glob("data/*/*/*.wav")), default=0)

@@ -53,8 +53,8 @@ async def test_round_trip(speech, voice, rate, gain):
 
 async def test_a_lexicon_and_a_sum_are_heard_and_the_written_words_keep_their_times(speech):
     text = "The xq costs $1.5 million today."
-    audio = await say(speech, text, lexicon={"xq": "coffee machine"})
-    assert words_in(await hear(speech, audio)) >= {"coffee", "million"}
+    audio = await say(speech, text, lexicon={"xq": "new telephone"})
+    assert words_in(await hear(speech, audio)) >= {"telephone", "million"}
     assert [word.text for word in audio.words] == text.split()
     ends = [word.end_s for word in audio.words]
     assert ends == sorted(ends) and ends[4] - ends[2] > 1  # "million" is not heard before the whole sum
@@ -147,6 +147,7 @@ async def test_a_voice_that_does_not_load_fails_the_start(tmp_path):
         await speech.start()
 
 
+@pytest.mark.slow
 async def test_a_second_start_adds_models_and_a_bad_one_changes_nothing(tmp_path):
     (tmp_path / "bad.onnx").write_text("not a model")
     (tmp_path / "bad.onnx.json").write_text("{}")

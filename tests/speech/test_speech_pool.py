@@ -146,6 +146,7 @@ async def test_a_hung_worker_is_replaced(monkeypatch, pool):
         os.kill(hung, 0)
 
 
+@pytest.mark.slow
 async def test_jobs_fail_if_no_replacement_can_start(idle_pool, tmp_path):
     model = tmp_path / "model"
     model.touch()
@@ -201,6 +202,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 def test_a_busy_worker_exits_when_its_parent_dies():
     # The worker shares the parent's stderr, so this returns only when both have gone.
     parent = subprocess.run([sys.executable, "-c", PARENT], cwd=Path(__file__).parent, capture_output=True, timeout=60)
