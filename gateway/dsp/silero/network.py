@@ -55,7 +55,7 @@ class Network:
 
 @cache
 def network_for(rate: int) -> Network:
-    import onnx
+    import onnx  # it takes a second, which most commands need not wait for
 
     prefix = f"{rate // 1000}k/"
     graph = onnx.load_from_string(MODEL.read_bytes()).graph
