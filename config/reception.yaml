@@ -45,7 +45,7 @@ defaults:
     dialog:
       type: flow
       # With this, a language model reads the turns that the rules are not sure of.
-      # understand: {type: llm, base_url: "http://127.0.0.1:8080/v1", model: local}
+      # understand: {type: llm, base_url: "http://127.0.0.1:8081/v1", model: local}
       lookups:
         patient: {query: by_phone, using: {phone: "{caller}"}, optional: true}
       tasks:
