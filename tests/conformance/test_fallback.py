@@ -75,7 +75,8 @@ def test_no_callback_of_a_backend_is_lost_on_the_way():
     assert wanted <= vars(Fallback).keys()
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind.values[0].has_key])
+# Those with a voice's vendor refuse the voice's key, and these scenes have a voice of their own.
+@pytest.mark.parametrize("kind", [k for k in KINDS if k.values[0].has_key and not hasattr(k.values[0], "vendor")])
 async def test_a_backend_that_cannot_connect_is_replaced_before_the_caller_notices(tmp_path, kind):
     first, second = kind(), StreamPeer()
     first.refusing = True

@@ -13,6 +13,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from gateway.config.actions import Webhook
+from gateway.config.schema import Turns
 from gateway.example.booking_call import AGREE, CORRECT, GOODBYE, LINES, BookingCall, example_config
 from gateway.example.service import BookingService
 from gateway.net import Address
@@ -90,6 +91,8 @@ async def run_all(folder):
             services[name] = await stack.enter_async_context(BookingService(folder / name, Address("127.0.0.1", 0)))
             config = example_config(services[name].url, folder)
             bots[name] = config.bots["booking"].model_copy(update={"webhook": webhook})
+        # An adaptive turn would wait for the slow words, and take the correction in with them.
+        bots["not_sent"] = bots["not_sent"].model_copy(update={"turns": Turns(mode="fixed")})
         gateway = await stack.enter_async_context(Gateway(config.model_copy(update={"bots": bots})))
 
         async def place(number, scenario):
