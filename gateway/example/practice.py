@@ -1,7 +1,7 @@
 """The system of the dental practice that config/reception.yaml answers for. It keeps everything in memory."""
 
-import os
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from datetime import date, time, timedelta
 from itertools import count
 from typing import Any, Self
@@ -9,7 +9,7 @@ from typing import Any, Self
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
-from gateway.errors import GatewayError
+from gateway.link.site import serving
 from gateway.net import Address
 
 DEFAULT_LISTEN = Address("127.0.0.1", 8091)
@@ -58,19 +58,13 @@ class PracticeService:
                 web.delete("/{kind:appointments|callbacks}/{id}", self._delete),
             ]
         )
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
-        await self._runner.setup()
-        try:
-            await web.TCPSite(self._runner, *self._listen).start()
-        except OSError as error:
-            await self._runner.cleanup()
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-            raise GatewayError(f"the practice's service cannot listen on {self._listen}: {cause}") from error
-        self.url = f"http://{Address(*self._runner.addresses[0][:2])}"
+        self._stack = AsyncExitStack()
+        address = await self._stack.enter_async_context(serving(app, self._listen, "the practice's service"))
+        self.url = f"http://{address}"
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
+        await self._stack.aclose()
 
     async def _patient(self, request: web.Request) -> web.Response:
         """By `phone`, or by `surname` and `dob`."""

@@ -1,7 +1,6 @@
 """A small booking service, HTTP over SQLite, that can be as slow and unreliable as a real one."""
 
 import asyncio
-import os
 import sqlite3
 import threading
 from collections import deque
@@ -17,6 +16,7 @@ from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
 from gateway.errors import GatewayError
+from gateway.link.site import serving
 from gateway.net import Address
 
 DEFAULT_LISTEN = Address("127.0.0.1", 8090)
@@ -91,18 +91,11 @@ class BookingService:
                 web.get("/slots", self._reader(lambda request: self._free(request.query.get("from")))),
             ]
         )
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         async with AsyncExitStack() as stack:
             await asyncio.to_thread(self._open)
             stack.push_async_callback(asyncio.to_thread, self._close)
-            await runner.setup()
-            stack.push_async_callback(runner.cleanup)
-            try:
-                await web.TCPSite(runner, *self._listen).start()
-            except OSError as error:
-                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-                raise GatewayError(f"the booking service cannot listen on {self._listen}: {cause}") from error
-            self.url = f"http://{Address(*runner.addresses[0][:2])}"
+            address = await stack.enter_async_context(serving(app, self._listen, "the booking service"))
+            self.url = f"http://{address}"
             self._stack = stack.pop_all()
         return self
 

@@ -4,16 +4,15 @@ import asyncio
 import base64
 import itertools
 import json
-import os
 import time
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import NamedTuple, Self
 
 from aiohttp import WSMsgType, web
 
 from gateway.audio.sound import FRAME_S
 from gateway.bench.load.script import REPLY_S, Script
-from gateway.errors import GatewayError
+from gateway.link.site import serving
 from gateway.net import Address
 
 
@@ -42,19 +41,13 @@ class TalkingBot:
     async def __aenter__(self) -> Self:
         app = web.Application()
         app.router.add_get("/", self._serve)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
-        await self._runner.setup()
-        try:
-            await web.TCPSite(self._runner, *self._listen).start()
-        except OSError as error:
-            await self._runner.cleanup()
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-            raise GatewayError(f"the bot cannot listen on {self._listen}: {cause}") from error
-        self.url = f"ws://{Address(*self._runner.addresses[0][:2])}/"
+        self._stack = AsyncExitStack()
+        address = await self._stack.enter_async_context(serving(app, self._listen, "the bot"))
+        self.url = f"ws://{address}/"
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
+        await self._stack.aclose()
 
     def drop_all(self) -> int:
         """As a crash would. Returns how many streams there were."""
