@@ -1,4 +1,4 @@
-"""With the real models. Piper's output is random, so the checks leave it some room."""
+"""With the real models."""
 
 import asyncio
 import re
@@ -16,23 +16,26 @@ from gateway.config.schema import PiperTts, Speech, WhisperAsr
 from gateway.speech import CALLER_VOICE, LocalSpeech, SpeechError
 from gateway.speech.espeak import Espeak
 from gateway.speech.local import UNHEARD
+from gateway.speech.models import DEFAULT_VOICE
+from tests.support.sounds import repeatable_voice
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
+BOT_VOICE = DEFAULT_VOICE["en"]
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def speech():
     speech = LocalSpeech()
     speech.recognizer(WhisperAsr(), "en")
-    speech.synthesizer(PiperTts(), "en")
-    speech.synthesizer(PiperTts(voice=CALLER_VOICE), "en")
+    for voice in (BOT_VOICE, CALLER_VOICE):
+        speech.synthesizer(PiperTts(voice=repeatable_voice(voice)), "en")
     await speech.start()
     yield speech
     await speech.close()
 
 
-async def say(speech, text, rate=8000, **settings):
-    return await speech.synthesizer(PiperTts(**settings), "en").synthesize(text, rate)
+async def say(speech, text, rate=8000, voice=BOT_VOICE, **settings):
+    return await speech.synthesizer(PiperTts(voice=repeatable_voice(voice), **settings), "en").synthesize(text, rate)
 
 
 async def hear(speech, audio, language="en"):
@@ -43,7 +46,9 @@ def words_in(transcript):
     return set(re.findall(r"\w+", transcript.text.lower()))
 
 
-@pytest.mark.parametrize(("voice", "rate", "gain"), [(None, 8000, 1), (CALLER_VOICE, 8000, 0.03), (None, 48000, 1)])
+@pytest.mark.parametrize(
+    ("voice", "rate", "gain"), [(BOT_VOICE, 8000, 1), (CALLER_VOICE, 8000, 0.03), (BOT_VOICE, 48000, 1)]
+)
 async def test_round_trip(speech, voice, rate, gain):
     audio = await say(speech, "I would like to order a large coffee tomorrow morning.", rate, voice=voice)
     transcript = await hear(speech, Audio(audio.samples * gain, rate))
@@ -113,7 +118,7 @@ async def test_words_are_timed_as_written(speech):
     assert not re.search(r"\d|one|thousand", before.text)
 
 
-@pytest.mark.parametrize("voice", [None, CALLER_VOICE])
+@pytest.mark.parametrize("voice", [BOT_VOICE, CALLER_VOICE])
 async def test_speech_starts_at_once_at_a_steady_level(speech, voice):
     audio = await say(speech, "All our lines are busy at the moment.", voice=voice)
     assert (audio.rate, audio.samples.dtype) == (8000, np.float32)
@@ -152,7 +157,7 @@ async def test_a_second_start_adds_models_and_a_bad_one_changes_nothing(tmp_path
     (tmp_path / "bad.onnx").write_text("not a model")
     (tmp_path / "bad.onnx.json").write_text("{}")
     speech = LocalSpeech(Speech(asr_workers=1, tts_workers=1, max_wait_s=1.5))
-    speech.synthesizer(PiperTts(), "en")
+    speech.synthesizer(PiperTts(voice=repeatable_voice(BOT_VOICE)), "en")
     try:
         await speech.start()
         for bad in ("bad.onnx", "missing.onnx"):

@@ -1,4 +1,4 @@
-"""With the real model, which is a download of 2.5 GB. Piper's output is random, so the checks leave it some room."""
+"""With the real model, which is a download of 2.5 GB."""
 
 import re
 
@@ -11,6 +11,7 @@ from gateway.config import ParakeetAsr, PiperTts
 from gateway.config.schema import Speech
 from gateway.speech import CALLER_VOICE, LocalSpeech
 from gateway.speech.espeak import Espeak
+from tests.support.sounds import repeatable_voice
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 RATE = 8000
@@ -21,14 +22,16 @@ NAMES = ("Villanueva", "Haldorsen", "Takahashi", "Papadakis", "Flexisaver", "Bri
 async def speech():
     speech = LocalSpeech(Speech(asr_workers=1))
     speech.recognizer(ParakeetAsr(), "en")
-    speech.synthesizer(PiperTts(voice=CALLER_VOICE), "en")
+    speech.synthesizer(PiperTts(voice=repeatable_voice(CALLER_VOICE)), "en")
     await speech.start()
     yield speech
     await speech.close()
 
 
 async def say(speech, text):
-    return (await speech.synthesizer(PiperTts(voice=CALLER_VOICE), "en").synthesize(text, RATE)).samples
+    return (
+        await speech.synthesizer(PiperTts(voice=repeatable_voice(CALLER_VOICE)), "en").synthesize(text, RATE)
+    ).samples
 
 
 async def hear(speech, samples, language="en", **settings):
@@ -70,8 +73,9 @@ async def test_an_english_bot_writes_no_other_alphabet(speech):
 
 
 async def test_a_vocabulary_gets_more_names_right(speech):
+    sounds = {name: await say(speech, f"I am calling about {name}.") for name in NAMES}
+
     async def right(vocabulary):
-        sounds = {name: await say(speech, f"I am calling about {name}.") for name in NAMES}
         heard = {name: await hear(speech, sound, vocabulary=vocabulary) for name, sound in sounds.items()}
         return sum(name.lower() in words_in(transcript) for name, transcript in heard.items())
 

@@ -1,5 +1,6 @@
 """Test audio: speech from the real Piper voices, and tones that show which reply is playing."""
 
+import atexit
 from functools import cache
 from tempfile import TemporaryDirectory
 
@@ -13,11 +14,19 @@ from gateway.speech.piper import Piper
 RATE = 8000
 FRAME = 160
 
+_voice_copies = TemporaryDirectory()
+atexit.register(_voice_copies.cleanup)
+
+
+@cache
+def repeatable_voice(name):
+    """The file of a voice that gives the same audio in every run, which Piper's own do not."""
+    return deterministic_copy(name, "en", _voice_copies.name)
+
 
 @cache
 def _voice(name):
-    with TemporaryDirectory() as folder:
-        return Piper(deterministic_copy(name, "en", folder))  # the same audio in every run
+    return Piper(repeatable_voice(name))
 
 
 @cache
