@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,11 +11,9 @@ from gateway.campaign.progress import State
 from gateway.config.schema import Bot
 from gateway.errors import GatewayError
 from gateway.records.journal import open_private
+from gateway.spreadsheet import as_text
 
 COLUMNS = ("result", "tries", "called_at", "answered_by", "outcome", "dialog_outcome", "sip_status", "call_id")
-
-# Also after a delimiter within the cell, as a spreadsheet in another locale splits the line there.
-_FORMULA = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(?= *+"*+[=+\-@＝＋－＠])|^(?=[\t\r\n])""")
 
 
 def write_results(path: Path, call_list: CallList, states: Mapping[int, State], bot: Bot) -> None:
@@ -31,12 +28,12 @@ def write_results(path: Path, call_list: CallList, states: Mapping[int, State], 
     try:
         with open(draft, "w", encoding="utf-8-sig", errors="replace", newline="", opener=open_private) as file:
             writer = csv.writer(file, delimiter=call_list.delimiter)
-            writer.writerow(map(_inert, header))
+            writer.writerow(map(_cell, header))
             for contact in call_list.contacts:
                 state = states.get(contact.line)
                 about = _about(state, bot) if state else {"result": "duplicate"}
                 values = map((state.fields if state else {}).get, fields)
-                writer.writerow(map(_inert, [*contact.cells, *map(about.get, COLUMNS), *values]))
+                writer.writerow(map(_cell, [*contact.cells, *map(about.get, COLUMNS), *values]))
         draft.replace(path)
     except OSError as error:
         raise GatewayError(f"cannot write {path}: {error.strerror}") from error
@@ -47,6 +44,5 @@ def _about(state: State, bot: Bot) -> dict[str, object]:
     return dict(state) | {"called_at": moment, "result": state.shown}
 
 
-def _inert(value: object) -> str:
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-    return _FORMULA.sub("'", text)
+def _cell(value: object) -> str:
+    return as_text(value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False))

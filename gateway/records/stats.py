@@ -12,6 +12,7 @@ from typing import Any
 from gateway.records.index import Index
 from gateway.records.query import Period
 from gateway.records.result import RESULTS
+from gateway.spreadsheet import as_text
 
 VERSION = 1
 STEP_MS = 10  # times are rounded down to this
@@ -90,13 +91,13 @@ def to_csv(stats: dict[str, Any], table: str) -> str:
         rows, columns = stats["by_day_and_bot"], ["day", "bot", *stats["total"]]
     else:
         rows, columns = stats["questions"], ["bot", "question", "wording", "gave_up", "not_understood"]
-    csv.writer(text := io.StringIO()).writerows([columns, *([_inert(row[key]) for key in columns] for row in rows)])
+    csv.writer(text := io.StringIO()).writerows([columns, *([_cell(row[key]) for key in columns] for row in rows)])
     return text.getvalue()
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would take it for a formula, and a bot's question may repeat a caller's words."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def _cell(value: object) -> object:
+    """A bot's question may repeat a caller's words."""
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _days_with_calls(index: Index, period: Period, start: float, end: float) -> Iterator[tuple[date, float, float]]:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.records.rig import DAY, NOON, file_call, listed, run, talk
 
-ASK, SORRY, FORMULA = "What day suits you?", "I'm sorry, I didn't catch that.", "=1+1, did you say?"
+ASK, SORRY, FORMULA = "What day suits you?", "I'm sorry, I didn't catch that.", "=1+1;＠A1, did you say?"
 STOP = [
     {"at": 1.15, "event": "speech_suspected", "reason": "pause", "onset": 1},
     {"event": "interrupted", "reason": "words", "onset": 1, "heard_ms": 900},
@@ -60,7 +60,7 @@ def test_a_spreadsheet_gets_rows_and_no_formula(data_dir):
         ("2027-01-06", "sales", "1", ""),
     ]
     questions = csv.DictReader(run("stats", "--data-dir", data_dir, "--csv", "--questions").stdout.splitlines())
-    assert [row["question"] for row in questions] == [ASK, f"'{FORMULA}"]
+    assert [row["question"] for row in questions] == [ASK, "'=1+1;'＠A1, did you say?"]
 
 
 def test_a_terminal_gets_tables(data_dir):
