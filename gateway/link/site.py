@@ -1,13 +1,12 @@
 """A small HTTP server that stands in for a peer: an example's service, or the load test's bot."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from aiohttp import web
 
 from gateway.errors import GatewayError
-from gateway.net import Address
+from gateway.net import Address, cannot_listen
 
 
 @asynccontextmanager
@@ -19,8 +18,7 @@ async def serving(app: web.Application, listen: Address, name: str) -> AsyncIter
         try:
             await web.TCPSite(runner, *listen).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-            raise GatewayError(f"{name} cannot listen on {listen}: {cause}") from error
+            raise GatewayError(f"{name} {cannot_listen(listen, error)}") from error
         yield Address(*runner.addresses[0][:2])
     finally:
         await runner.cleanup()

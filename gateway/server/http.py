@@ -3,7 +3,6 @@
 import asyncio
 import hmac
 import logging
-import os
 import re
 import zlib
 from base64 import b64decode
@@ -16,7 +15,7 @@ from aiohttp.typedefs import Handler
 
 from gateway.config.network import Http, is_loopback
 from gateway.errors import GatewayError
-from gateway.net import Address
+from gateway.net import Address, cannot_listen
 from gateway.server.listener import HttpListener
 from gateway.server.refusal import Refused
 from gateway.throttle import TimeShare
@@ -60,8 +59,7 @@ async def serve_http(
         try:
             address = await stack.enter_async_context(listener.listening(settings.listen))
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-            raise GatewayError(f"http.listen: cannot listen on {settings.listen}: {cause}") from error
+            raise GatewayError(f"http.listen: {cannot_listen(settings.listen, error)}") from error
         yield address
 
 
