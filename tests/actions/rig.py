@@ -1,6 +1,5 @@
 """What the ledger's tests share: a bot that books with the example service, and ways to watch it."""
 
-import asyncio
 import json
 import time
 from contextlib import closing
@@ -66,9 +65,3 @@ def all_closed(data_dir):
 
 def bodies(server):
     return [json.loads(request.body) for request in server.requests]
-
-
-async def until(condition, pause_s=0.005):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(pause_s)

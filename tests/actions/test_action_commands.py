@@ -11,7 +11,8 @@ from gateway.actions import Ledger
 from gateway.cli.actions import actions as list_actions
 from gateway.cli.booking_service import booking_service
 from gateway.example.service import BookingService, Fault
-from tests.actions.rig import FRIDAY, MONDAY, all_closed, answer, book, bots, deliveries, methods, until
+from tests.actions.rig import FRIDAY, MONDAY, all_closed, answer, book, bots, deliveries, methods
+from tests.support.waiting import until
 
 
 def invoke(command, *arguments):

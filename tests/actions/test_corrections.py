@@ -11,7 +11,8 @@ from gateway.actions.interface import Status
 from gateway.errors import GatewayError
 from gateway.example.service import Fault
 from gateway.timeline import Timeline
-from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored
+from tests.support.waiting import until
 
 
 @pytest.fixture

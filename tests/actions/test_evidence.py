@@ -11,7 +11,8 @@ from gateway.actions import Ledger
 from gateway.actions.http import exchange
 from gateway.actions.interface import Status
 from gateway.actions.template import Message
-from tests.actions.rig import FRIDAY, SATURDAY, all_closed, answer, book, bots, stored, until
+from tests.actions.rig import FRIDAY, SATURDAY, all_closed, answer, book, bots, stored
+from tests.support.waiting import until
 
 RECORD = {"id": 7, **FRIDAY}
 

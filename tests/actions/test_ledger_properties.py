@@ -17,7 +17,8 @@ from gateway.actions.outcome import Answer, Outcome, Verdict, of_lookup, of_writ
 from gateway.config.actions import ActionSettings
 from gateway.example.service import BookingService, Fault
 from gateway.net import Address
-from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, booking, bots, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, booking, bots, slots, stored
+from tests.support.waiting import until
 
 FULL = {"day": "2027-01-12", "part": "morning"}
 WISHES = [FRIDAY, SATURDAY, MONDAY, FRIDAY, SATURDAY, FULL, None]

@@ -15,7 +15,8 @@ from gateway.actions.interface import Status
 from gateway.cli import app
 from gateway.errors import GatewayError
 from gateway.example.service import Fault
-from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, bots, methods, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, bots, methods, slots, stored
+from tests.support.waiting import until
 
 VICTIM = """
 import asyncio, pathlib, sys

@@ -3,7 +3,8 @@ import pytest
 from gateway.actions import Ledger
 from gateway.actions.interface import Status
 from gateway.example.service import BookingService, Fault
-from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, book, bots, methods, slots, stored
+from tests.support.waiting import until
 
 COMMITTING = [Fault.LOST_REPLY, Fault.HTML, Fault.ERROR_AFTER_COMMIT]
 

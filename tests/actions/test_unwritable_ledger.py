@@ -10,9 +10,10 @@ from gateway.actions import Ledger, reserve
 from gateway.actions.database import FILE_NAME
 from gateway.actions.interface import Status
 from gateway.errors import GatewayError
-from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, book, bots, slots, stored, until
+from tests.actions.rig import FRIDAY, MONDAY, SATURDAY, all_closed, answer, bodies, book, bots, slots, stored
 from tests.support.servers import call, served, stream_bot, wav
 from tests.support.sounds import tone
+from tests.support.waiting import until
 
 
 @contextmanager

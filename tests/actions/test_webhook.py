@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from gateway.actions import Ledger
-from tests.actions.rig import FRIDAY, answer, bodies, book, bots, deliveries, until
+from tests.actions.rig import FRIDAY, answer, bodies, book, bots, deliveries
+from tests.support.waiting import until
 
 RESULT = {"call_id": "call-1", "outcome": "completed", "fields": {"note": "周六"}}
 SECRET = "whsec_c2VjcmV0LWZvci10ZXN0cy1vbmx5"

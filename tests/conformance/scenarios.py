@@ -7,9 +7,10 @@ from pytest import approx
 
 from gateway.bench.phone import Phone
 from gateway.call.call import Call
-from tests.conformance.peers import HZ, NEW, OLD, Peer, Speech, until
+from tests.conformance.peers import HZ, NEW, OLD, Peer, Speech
 from tests.support.sounds import caller_says, tone_times
 from tests.support.virtual import APOLOGY_HZ
+from tests.support.waiting import until
 
 CALLER = "4930555123"
 QUESTION = "I would like to book a table."

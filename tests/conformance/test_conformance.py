@@ -12,11 +12,12 @@ from gateway.bench.phone import DialOptions, dial
 from gateway.config import Config
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
-from tests.conformance.peers import SECRET, discover, until
+from tests.conformance.peers import SECRET, discover
 from tests.conformance.scenarios import APOLOGY_S, CALLER, SCENARIOS, Scene
 from tests.support.servers import ANY_PORT, wav
 from tests.support.sounds import tone
 from tests.support.virtual import APOLOGY_HZ
+from tests.support.waiting import until
 
 LIMIT_S = 45
 ROUNDS = 3

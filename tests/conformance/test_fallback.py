@@ -14,13 +14,14 @@ from gateway.config import Config
 from gateway.errors import GatewayError
 from gateway.server.gateway import Gateway
 from gateway.speech import Transcript
-from tests.conformance.peers import OLD, SECRET, Peer, Speech, discover, until
+from tests.conformance.peers import OLD, SECRET, Peer, Speech, discover
 from tests.conformance.peers.scripted import DialogPeer
 from tests.conformance.peers.stream import StreamPeer
 from tests.conformance.scenarios import APOLOGY_S, OBJECTION, Scene
 from tests.support.servers import ANY_PORT, call, events, records, wav
 from tests.support.sounds import tone
 from tests.support.virtual import APOLOGY_HZ
+from tests.support.waiting import until
 
 NOTICE_HZ, GREETING_HZ = 1200, 600
 pytestmark = pytest.mark.usefixtures("no_stalls")

@@ -10,9 +10,9 @@ import pytest
 from gateway.config import load
 from gateway.config.network import Http, Sip
 from gateway.server.gateway import Gateway
-from tests.conformance.peers import until
 from tests.support.servers import ANY_PORT, call, events, records
 from tests.support.sounds import caller_says
+from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "examples/minimal"
 

@@ -9,6 +9,7 @@ import aiohttp
 from tests.server.pbx import node
 from tests.support.servers import wav
 from tests.support.sounds import bot_says
+from tests.support.waiting import until
 
 CUT_IN = "Wait a moment I would much rather come on Saturday morning."
 GREETING = "Welcome to our little shop where you may order all kinds of useful things. " * 3 + "That was the very end."
@@ -25,13 +26,6 @@ a=ice-pwd:abcdefghijklmnopqrstuvwx
 a=fingerprint:sha-256 {}
 a=setup:actpass
 """.format(":".join(["AB"] * 32))
-
-
-async def until(condition):
-    async with asyncio.timeout(40):
-        while not (found := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
-    return found
 
 
 async def until_page(page, condition):

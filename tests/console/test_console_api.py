@@ -13,9 +13,10 @@ from gateway.config import ConfigError, load
 from gateway.net import Address
 from gateway.server.console import Console
 from gateway.server.console.live import KEPT_LEVELS, Viewer
-from tests.console.rig import OFFER, call_path, rig, until
+from tests.console.rig import OFFER, call_path, rig
 from tests.support.servers import ANY_PORT, call, events
 from tests.support.sounds import tone
+from tests.support.waiting import until
 
 TOKEN = {"Authorization": "Bearer sesame-sesame"}
 GUARDED = ANY_PORT | {"token": "sesame-sesame"}

@@ -14,11 +14,12 @@ from gateway.bench.loading import load_suite
 from gateway.bench.phone import DialOptions, dial
 from gateway.bench.results import read_results
 from gateway.sip import Uri
-from tests.console.rig import CUT_IN, GREETING, button, rig, talkative, until, until_page
+from tests.console.rig import CUT_IN, GREETING, button, rig, talkative, until_page
 from tests.operation.rig import from_file, reload, stream, write_config
 from tests.server.pbx import listen
 from tests.support.servers import ANY_PORT, events, served, stream_bot
 from tests.support.sounds import caller_says
+from tests.support.waiting import until
 
 MARKUP = "<img src=x onerror=alert(1)><b id=bold>"
 TOKEN = "sesame-sesame"

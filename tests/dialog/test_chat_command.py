@@ -10,8 +10,6 @@ from gateway.actions import Ledger
 from gateway.cli.chat import chat
 from gateway.config import load
 from gateway.errors import GatewayError
-from gateway.example.service import BookingService
-from gateway.net import Address
 
 BOOKER = """
 class Booker:
@@ -53,12 +51,6 @@ def run(tmp_path, monkeypatch, capsys):
 
     yield run
     structlog.reset_defaults()
-
-
-@pytest.fixture
-async def service():
-    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
-        yield service
 
 
 def booker(folder, service, wait_s=10):

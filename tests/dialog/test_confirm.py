@@ -13,29 +13,15 @@ from gateway.config import Bot, load
 from gateway.dialog import Expect, TextCall
 from gateway.dialog.factory import dialog_factory
 from gateway.dialog.llm.read_back import ReadBack
-from gateway.example.service import BookingService
-from gateway.net import Address
 from gateway.timeline import Timeline
-from tests.dialog.scripted_model import ScriptedModel, tool
-from tests.hosted.vendor import until
+from tests.dialog.scripted_model import tool
 from tests.realtime.booking import FRIDAY, SATURDAY, booked
+from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "config/llm.yaml"
 BOOK_FRIDAY, BOOK_SATURDAY = tool("submit_booking", **FRIDAY), tool("submit_booking", **SATURDAY)
 IS_IT_FRIDAY = "Let me read that back: Friday, March 7, 2031, morning. Is that correct?"
 AGAIN = "Let me read that back: Friday, March 7, 2031, morning. Please say yes or no. Is that correct?"
-
-
-@pytest.fixture
-async def model():
-    async with ScriptedModel() as model:
-        yield model
-
-
-@pytest.fixture
-async def service():
-    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
-        yield service
 
 
 @pytest.fixture

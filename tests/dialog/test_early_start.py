@@ -18,10 +18,11 @@ from gateway.speech.engines import synthesizer_for
 from gateway.timeline import Timeline
 from tests.dialog.scripted_model import HANG, ScriptedModel, tool
 from tests.hosted.openai_audio import OpenAiAudio
-from tests.hosted.vendor import hang, refusal, until
+from tests.hosted.vendor import hang, refusal
 from tests.realtime.booking import FRIDAY, SATURDAY, booked, booking_settings
 from tests.support.sounds import caller_says
 from tests.support.virtual import VirtualCall
+from tests.support.waiting import until
 
 
 class PausingCall:

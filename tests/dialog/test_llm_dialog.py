@@ -20,28 +20,16 @@ from gateway.dialog import TextCall
 from gateway.dialog.factory import dialog_factory
 from gateway.dialog.llm import LlmError
 from gateway.dialog.llm.stream import Completion
-from gateway.example.service import BookingService, Fault
-from gateway.net import Address
+from gateway.example.service import Fault
 from gateway.timeline import Timeline
-from tests.dialog.scripted_model import BREAK, HANG, ScriptedModel, check_request, event, tool
+from tests.dialog.scripted_model import BREAK, HANG, check_request, event, tool
 from tests.support.hours import ALWAYS_CLOSED
+from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "config/llm.yaml"
 EN = phrasebook("en").say
 FRIDAY = tool("submit_booking", day="2027-01-08", part="afternoon")
 SATURDAY = tool("submit_booking", day="2027-01-09", part="morning")
-
-
-@pytest.fixture
-async def model():
-    async with ScriptedModel() as model:
-        yield model
-
-
-@pytest.fixture
-async def service():
-    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
-        yield service
 
 
 @pytest.fixture
@@ -75,12 +63,6 @@ def days(service):
 
 def methods(service):
     return [write.method for write in service.writes]
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.002)
 
 
 @pytest.mark.parametrize("extra", [{"colour": "red"}, {"messages": [{"role": "user", "content": "a", "heard": "a"}]}])

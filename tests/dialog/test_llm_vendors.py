@@ -23,7 +23,7 @@ from gateway.speech import LocalSpeech
 from gateway.timeline import Timeline
 from tests.dialog.scripted_model import ScriptedModel, event, tool
 from tests.dialog.vendor_models import Gemini, Mistral, Ollama, OpenAi
-from tests.hosted.vendor import until
+from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "config/llm.yaml"
 SLOTS = tool("query_slots", day="2027-01-08")

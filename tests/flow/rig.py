@@ -1,6 +1,5 @@
 """A flow in a call by text, with the real ledger and the example's booking service."""
 
-import asyncio
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -34,9 +33,3 @@ def heard(call):
 async def talk(call, *turns):
     """The reply to the last turn."""
     return [await call.answer(turn) for turn in turns][-1]
-
-
-async def until(condition):
-    async with asyncio.timeout(20):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.002)

@@ -7,7 +7,8 @@ import re
 import pytest
 
 from gateway.example.service import Fault
-from tests.flow.rig import FRIDAY, MONDAY, SATURDAY, booked, heard, methods, talk, until
+from tests.flow.rig import FRIDAY, MONDAY, SATURDAY, booked, heard, methods, talk
+from tests.support.waiting import until
 
 CALLS = {
     "booking": ("Friday afternoon, please.", "Yes.", "Wait, make it Saturday morning.", "I have booked"),

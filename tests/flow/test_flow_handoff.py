@@ -7,7 +7,8 @@ from gateway.config import Bot
 from gateway.dialog import Handoff
 from gateway.dialog.briefing import briefing
 from tests.flow.reception import bots_for
-from tests.flow.rig import talk, until
+from tests.flow.rig import talk
+from tests.support.waiting import until
 
 DESK = {"fallback": "200", "allow": ["2XX"]}
 PERSON = "Can I speak to a person?"

@@ -5,7 +5,8 @@ import pytest
 from gateway.cli.check import check
 from gateway.dialog.understand.person import find_request
 from gateway.errors import GatewayError
-from tests.flow.rig import FRIDAY, booked, heard, talk, until
+from tests.flow.rig import FRIDAY, booked, heard, talk
+from tests.support.waiting import until
 
 DESK = {"transfer": {"fallback": "200", "allow": ["3XX"]}}
 THROUGH = "One moment, I'll put you through."

@@ -15,8 +15,9 @@ from gateway.config import Bot
 from gateway.errors import GatewayError
 from gateway.speech.engines import recognizer_for
 from tests.hosted.deepgram_listen import VOCABULARY, Listening
-from tests.hosted.vendor import KEY, drop, hang, refusal, until
+from tests.hosted.vendor import KEY, drop, hang, refusal
 from tests.support.sounds import RATE, tone
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 

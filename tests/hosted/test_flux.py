@@ -18,9 +18,10 @@ from tests.hosted.deepgram_flux import DeepgramFlux
 from tests.hosted.deepgram_listen import VOCABULARY
 from tests.hosted.test_deepgram import abort, close, connected  # noqa: F401 - a fixture
 from tests.hosted.test_hosted_calls import OBJECTION, ONLY_WORDS, calling
-from tests.hosted.vendor import KEY, refusal, until
+from tests.hosted.vendor import KEY, refusal
 from tests.support.servers import wav
 from tests.support.sounds import RATE, tone
+from tests.support.waiting import until
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.usefixtures("quick_retries")

@@ -15,10 +15,11 @@ from gateway.config import Config
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
 from tests.dialog.scripted_model import ScriptedModel
-from tests.hosted.vendor import KEY, refusal, until
+from tests.hosted.vendor import KEY, refusal
 from tests.support.servers import ANY_PORT, stream_bot, wav
 from tests.support.sounds import RATE, caller_says, tone, tone_seconds
 from tests.support.virtual import APOLOGY_HZ
+from tests.support.waiting import until
 
 OBJECTION = "Please make it Saturday morning instead of Friday evening, for five people."
 # Without words, so much speech would be needed that only words can interrupt.

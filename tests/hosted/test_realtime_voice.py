@@ -7,8 +7,9 @@ from gateway.link import LinkError
 from gateway.speech import LocalSpeech
 from gateway.speech.engines import synthesizer_for
 from tests.hosted.openai_realtime_voice import MODEL, OpenAiRealtimeVoice
-from tests.hosted.vendor import KEY, until
+from tests.hosted.vendor import KEY
 from tests.support.sounds import tone_seconds
+from tests.support.waiting import until
 
 TEXT = "Shall we say Friday?"
 BROKEN = {"status": "failed", "status_details": {"type": "failed", "error": {"type": "server_error", "code": "oops"}}}

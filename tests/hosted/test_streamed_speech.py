@@ -12,9 +12,10 @@ from gateway.config.hosted import OpenAiTts
 from gateway.errors import GatewayError
 from gateway.speech.hosted import OpenAiSynthesizer
 from tests.hosted.openai_audio import body, pcm
-from tests.hosted.vendor import drop, hang, refusal, until
+from tests.hosted.vendor import drop, hang, refusal
 from tests.support.sounds import FRAME, RATE, bot_says, caller_says, tone, tone_seconds, tone_times
 from tests.support.virtual import VirtualCall
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 SENTENCE = "Your table for four people is booked on Friday evening at seven in the garden room."

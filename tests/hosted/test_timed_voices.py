@@ -13,8 +13,9 @@ from tests.hosted import timed_voices
 from tests.hosted.openai_audio import body, endless
 from tests.hosted.test_streamed_speech import OBJECTION, SENTENCE, Speaker
 from tests.hosted.timed_voices import Cartesia, ElevenLabs, cartesia_error
-from tests.hosted.vendor import KEY, drop, refusal, until
+from tests.hosted.vendor import KEY, drop, refusal
 from tests.support.sounds import RATE, bot_says, caller_says, tone, tone_seconds
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 

@@ -26,13 +26,6 @@ def named(open_enum):
     return get_args(get_args(open_enum)[0])
 
 
-async def until(condition, limit_s=30):
-    async with asyncio.timeout(limit_s):
-        while not (value := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-    return value
-
-
 def refusal(status, message="Something went wrong.", **headers):
     async def fault(_):
         error = {"message": message, "type": "invalid_request_error", "param": None, "code": None}

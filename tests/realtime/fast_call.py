@@ -8,9 +8,10 @@ from gateway.audio.sound import Frame, frame_size
 from gateway.bench.track import Track
 from gateway.call.conversation import Conversation
 from gateway.call.prompts import Prompts
-from tests.conformance.peers import HZ, OLD, Speech, until
+from tests.conformance.peers import HZ, OLD, Speech
 from tests.support.sounds import bot_says, caller_says, tone, tone_seconds
 from tests.support.virtual import Ticker
+from tests.support.waiting import until
 
 TICK_S = 0.001
 

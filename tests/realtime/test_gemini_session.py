@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from gateway.errors import GatewayError
-from tests.conformance.peers import NEW, OLD, SECRET, Speech, until
+from tests.conformance.peers import NEW, OLD, SECRET, Speech
 from tests.conformance.peers.gemini_live import GeminiLivePeer, validate_client
 from tests.realtime.booking import FRIDAY, booked
+from tests.support.waiting import until
 
 
 @pytest.fixture

@@ -3,9 +3,10 @@ import pytest
 
 from gateway.bargein.turns import Turn
 from gateway.errors import GatewayError
-from tests.conformance.peers import NEW, OLD, SECRET, Speech, until
+from tests.conformance.peers import NEW, OLD, SECRET, Speech
 from tests.conformance.peers.openai_realtime import CLIENT_EVENT, OpenAiRealtimePeer, validate
 from tests.realtime.booking import FRIDAY
+from tests.support.waiting import until
 
 
 @pytest.fixture

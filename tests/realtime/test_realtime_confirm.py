@@ -4,9 +4,9 @@ import pytest
 
 from gateway.backends.transcriber import Transcriber
 from gateway.speech import Transcript
-from tests.conformance.peers import until
 from tests.realtime.booking import FRIDAY, SATURDAY, booked, booking_settings
 from tests.support.sounds import tone
+from tests.support.waiting import until
 
 STATEMENT_S = 4
 

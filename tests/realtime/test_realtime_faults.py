@@ -11,13 +11,14 @@ from gateway.config import Config
 from gateway.errors import GatewayError
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
-from tests.conformance.peers import HZ, NEW, OLD, SECRET, Speech, until
+from tests.conformance.peers import HZ, NEW, OLD, SECRET, Speech
 from tests.conformance.peers.gemini_live import GeminiLivePeer
 from tests.conformance.peers.openai_realtime import OpenAiRealtimePeer
 from tests.realtime.booking import FRIDAY, booked, booking_settings
 from tests.realtime.fast_call import FastCall
 from tests.support.servers import ANY_PORT, wav
 from tests.support.sounds import caller_says, tone, tone_seconds
+from tests.support.waiting import until
 
 
 @pytest.mark.parametrize(

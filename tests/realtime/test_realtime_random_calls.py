@@ -5,9 +5,10 @@ import random
 
 import pytest
 
-from tests.conformance.peers import NEW, OLD, Speech, until
+from tests.conformance.peers import NEW, OLD, Speech
 from tests.realtime.booking import FRIDAY, SATURDAY, booked
 from tests.support.sounds import caller_says
+from tests.support.waiting import until
 
 SOUNDS = ("Please make it Saturday morning instead.", "Yeah.")
 

@@ -7,11 +7,12 @@ from gateway.bench.phone import dial
 from gateway.config import Config
 from gateway.server.gateway import Gateway
 from gateway.sip import Uri
-from tests.conformance.peers import NEW, OLD, Speech, until
+from tests.conformance.peers import NEW, OLD, Speech
 from tests.realtime.booking import FRIDAY, SATURDAY, booked, booking_settings
 from tests.support.hours import ALWAYS_CLOSED
 from tests.support.servers import ANY_PORT, records, wav
 from tests.support.sounds import caller_says, tone
+from tests.support.waiting import until
 
 CORRECTION = "Wait, please make it Saturday instead."
 

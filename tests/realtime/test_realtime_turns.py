@@ -11,9 +11,10 @@ from gateway.backends.base import CallInfo
 from gateway.backends.transcriber import Transcriber
 from gateway.call.transcript import transcript
 from gateway.speech import Transcript
-from tests.conformance.peers import NEW, OLD, Speech, until
+from tests.conformance.peers import NEW, OLD, Speech
 from tests.realtime.fast_call import FastCall
 from tests.support.sounds import bot_says, caller_says
+from tests.support.waiting import until
 
 OFFER = "We have free tables on Friday morning, and also on Saturday morning. Shall I book the one on Friday for you?"
 

@@ -6,10 +6,11 @@ import pytest
 from google.genai import types
 
 from gateway.errors import GatewayError
-from tests.conformance.peers import NEW, Speech, until
+from tests.conformance.peers import NEW, Speech
 from tests.conformance.peers.gemini_live import GeminiLivePeer
 from tests.conformance.peers.openai_realtime import OpenAiRealtimePeer
 from tests.realtime.booking import FRIDAY, booked
+from tests.support.waiting import until
 
 
 class SparseOpenAi(OpenAiRealtimePeer):

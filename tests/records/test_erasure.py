@@ -14,9 +14,9 @@ from gateway.bench.phone import DialOptions, dial
 from gateway.records.journal import read_records
 from gateway.records.store import RecordStore
 from gateway.sip import Uri
-from tests.actions.rig import until
 from tests.records.rig import ADA, BOB, DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
 from tests.support.servers import stream_bot, stream_gateway
+from tests.support.waiting import until
 
 
 def erase(data_dir, caller=ADA, *options):

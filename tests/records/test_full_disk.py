@@ -20,9 +20,9 @@ from gateway.example.service import BookingService
 from gateway.net import Address
 from gateway.records.journal import read_records
 from gateway.sip import Uri
-from tests.actions.rig import until
 from tests.support.servers import ANY_PORT, stream_bot, wav
 from tests.support.sounds import tone, tone_seconds
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prlimit and mount namespaces")
 

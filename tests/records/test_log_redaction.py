@@ -9,9 +9,9 @@ import structlog
 from gateway.bench.phone import dial
 from gateway.logs import logging_to_stderr
 from gateway.sip import Uri
-from tests.actions.rig import until
 from tests.support.servers import served, stream_bot, wav
 from tests.support.sounds import tone
+from tests.support.waiting import until
 
 SECRET = "walrus"
 PIN = "*1*"

@@ -9,8 +9,8 @@ from gateway.config.schema import Records
 from gateway.records import store
 from gateway.records.retention import Swept, sweep
 from gateway.records.store import RecordStore
-from tests.actions.rig import until
 from tests.records.rig import DAY, NOON, action, file_call, ledger, listed, rows, run, webhook
+from tests.support.waiting import until
 
 
 def recorded_days(data_dir):

@@ -3,8 +3,8 @@ from aiohttp import web
 
 from gateway import timeline
 from gateway.call.transcript import transcript
-from tests.actions.rig import until
 from tests.support.servers import call, records, stream_bot, stream_gateway
+from tests.support.waiting import until
 
 
 @pytest.mark.wall_clock

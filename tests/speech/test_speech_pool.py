@@ -11,6 +11,7 @@ from gateway.speech import SpeechError
 from gateway.speech.jobs import Overloaded
 from gateway.speech.pool import Pool
 from gateway.speech.worker import Engine
+from tests.support.waiting import until
 
 PROBE = Engine("probe_engine:Probe")
 
@@ -34,12 +35,6 @@ async def submit(pool, *arguments, urgent=False):
     for _ in range(3):  # a free worker takes it meanwhile
         await asyncio.sleep(0)
     return task
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
 
 
 def pid_of(pool):

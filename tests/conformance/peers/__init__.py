@@ -15,7 +15,6 @@ A reply is a tone, so that the caller's recording shows which one was playing. `
 pipeline with other engines.
 """
 
-import asyncio
 import importlib
 import pkgutil
 from contextlib import AsyncExitStack
@@ -126,13 +125,6 @@ class Peer:
         self.stack.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         return f"127.0.0.1:{runner.addresses[0][1]}"
-
-
-async def until(condition):
-    """Returns the condition's value once it is true. The scenario's time limit ends the wait."""
-    while not (value := condition()):  # noqa: ASYNC110
-        await asyncio.sleep(0.02)
-    return value
 
 
 def discover():

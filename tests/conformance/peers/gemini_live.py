@@ -13,8 +13,9 @@ import numpy as np
 from google.genai import types
 
 from gateway.audio.sound import to_pcm16
-from tests.conformance.peers import SECRET, Answer, until
+from tests.conformance.peers import SECRET, Answer
 from tests.conformance.peers.speech_model import SpeechModelPeer
+from tests.support.waiting import until
 
 CHUNK = 1921  # bytes; odd, so that a sample is split
 

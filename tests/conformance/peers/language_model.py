@@ -2,11 +2,12 @@
 
 from aiohttp import web
 
-from tests.conformance.peers import SECRET, Speech, until
+from tests.conformance.peers import SECRET, Speech
 from tests.conformance.peers.hosted import OpenAiPipeline
 from tests.conformance.peers.scripted import DialogAnswer
 from tests.dialog.scripted_model import event
 from tests.dialog.vendor_models import Mistral, refusal
+from tests.support.waiting import until
 
 
 class ModelAnswer(DialogAnswer):

@@ -8,8 +8,9 @@ from openai.types.realtime import RealtimeClientEvent, RealtimeServerEvent
 from pydantic import BaseModel, TypeAdapter
 
 from gateway.audio.g711 import PCMU
-from tests.conformance.peers import SECRET, Answer, until
+from tests.conformance.peers import SECRET, Answer
 from tests.conformance.peers.speech_model import SpeechModelPeer
+from tests.support.waiting import until
 
 CLIENT_EVENT, SERVER_EVENT = TypeAdapter(RealtimeClientEvent), TypeAdapter(RealtimeServerEvent)
 G711 = {"type": "audio/pcmu"}

@@ -4,7 +4,8 @@ import asyncio
 from uuid import uuid4
 
 from gateway.errors import GatewayError
-from tests.conformance.peers import WORD_S, Answer, Peer, Speech, until
+from tests.conformance.peers import WORD_S, Answer, Peer, Speech
+from tests.support.waiting import until
 
 _PEERS = {}
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from tests.conformance.peers import SECRET, Peer, until
+from tests.conformance.peers import SECRET, Peer
+from tests.support.waiting import until
 
 PATIENT = {"timeout_s": 30, "slow_s": 60}  # the machine may be starved
 

@@ -10,7 +10,8 @@ from aiohttp import web
 
 from gateway.audio.g711 import PCMU
 from gateway.audio.sound import dbfs
-from tests.conformance.peers import SECRET, Answer, Peer, until
+from tests.conformance.peers import SECRET, Answer, Peer
+from tests.support.waiting import until
 
 END_OF_TURN_FRAMES = 30
 
