@@ -99,4 +99,4 @@ def amplitude(db: float) -> float:
 
 
 def to_pcm16(samples: Samples) -> NDArray[np.int16]:
-    return np.minimum(np.maximum(samples * 32768, -32768), 32767).astype(np.int16)
+    return (samples * 32768).clip(-32768, 32767).astype(np.int16)

@@ -51,7 +51,7 @@ class Call:
         self._pending, self._frame_size = pending, frame_size(leg.rate)
         self._silence = silent_frame(self._frame_size)
         self._arrived: list[Frame] = []  # in this tick
-        self._playing = Frame(0, self._silence)
+        self._playing = 0, self._silence
         self.response_timer = ResponseTimer()
         self.timeline.listeners += (self._log_event, self.response_timer.read)
         self._log = structlog.get_logger().bind(call_id=info.id)
@@ -109,11 +109,14 @@ class Call:
         self._conversation.retune(self.bot.barge_in.model_copy(update={"sensitivity": sensitivity}))
         self.timeline.add("sensitivity_changed", sensitivity=sensitivity)
 
-    def receive(self, tick: Tick) -> None:
+    def receive(self, _: Tick) -> None:
+        self._leg.receive()
+
+    def decode(self, tick: Tick) -> None:
         """Takes what has come since the last tick: audio, keys and recognised words."""
         conversation, leg = self._conversation, self._leg
         conversation.now = (tick.number - self._first_tick) * FRAME_S
-        self._arrived = frames = leg.receive(conversation.now + tick.late * FRAME_S)
+        self._arrived = frames = leg.decode(conversation.now + tick.late * FRAME_S)
         if self._words and self._words.done():
             self._collect_words(self._words)
         if conversation.away:
@@ -131,18 +134,23 @@ class Call:
             conversation.overheard(interim.text, interim.confidence)
 
     def play_out(self, tick: Tick) -> Frame | None:
-        """Settles what the caller hears next, and returns it unless it is silence."""
+        """Settles and encodes what the caller hears next, and returns it unless it is silence."""
         if self._leg.on_hold != self._on_hold or self._handing_over:
             self._follow_presence()  # only now, as this tick's frames may be from before a hold
-        self._playing = Frame((tick.number - self._first_tick) * self._frame_size, self._conversation.speak())
-        return None if self._playing.samples is self._silence else self._playing
+        position, samples = (tick.number - self._first_tick) * self._frame_size, self._conversation.speak()
+        self._playing = position, samples
+        self._leg.encode(position, samples)
+        return None if samples is self._silence else Frame(position, samples)
 
-    def send(self, tick: Tick) -> None:
-        conversation, leg, playing = self._conversation, self._leg, self._playing
-        leg.send(playing.position, playing.samples)
+    def send(self, _: Tick) -> None:
+        self._leg.send()
+
+    def finish_tick(self, _: Tick) -> None:
+        """What can wait until every caller has been sent a packet."""
+        conversation, leg, (position, samples) = self._conversation, self._leg, self._playing
         self._backend.flush()
         for tap in self.taps:
-            tap(playing.position, self._arrived, playing.samples)
+            tap(position, self._arrived, samples)
         if conversation.keys_to_send:
             leg.send_digits(conversation.keys_to_send)
             conversation.keys_to_send = ""

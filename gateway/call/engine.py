@@ -17,6 +17,8 @@ ANALYZER_ROWS = 256  # a larger batch is no quicker
 # After jitter or a stall, calls have several frames waiting. To work through all at once would cause the next stall.
 MOST_ROUNDS = 8
 FRAMES_PER_CALL, SPARE_FRAMES = 1.25, 16  # in one tick
+# Some call is one frame behind on most ticks, and a round costs nearly as much for one call as for thirty.
+BUSY_LOAD, BUSY_CATCH_UP_TICKS = 0.6, 5
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -32,14 +34,19 @@ class MediaEngine:
         self._analyzers: list[LineAnalyzer] = []
 
     def tick(self, index: int) -> None:
-        """All calls take each step together, so that the signal processing is one batch with a row for each."""
+        """All calls take each step together, so that the signal processing is one batch with a row for each.
+
+        The sockets have steps of their own, since code that alternates with system calls runs a fifth slower.
+        """
         tick = dict.fromkeys(self._lines, Tick(index, late=int(self.clock.late_s / FRAME_S)))
-        self._each(Call.receive, tick)  # receive, decode
-        for frames in self._rounds():
+        self._each(Call.receive, tick)
+        self._each(Call.decode, tick)
+        for frames in self._rounds(index):
             features = self._batched(LineAnalyzer.analyze, frames)  # cancel echo, measure
             self._each(Call.decide, features)
-        played = self._each(Call.play_out, tick)
-        self._each(Call.send, tick)  # encode, send
+        played = self._each(Call.play_out, tick)  # and encode
+        self._each(Call.send, tick)
+        self._each(Call.finish_tick, tick)
         self._batched(LineAnalyzer.note_played, played)  # the echo's reference
         self.load.measure(self.clock.tick_s, self.clock.between_s, len(self._lines))
 
@@ -55,12 +62,13 @@ class MediaEngine:
         finally:
             self._remove(call)
 
-    def _rounds(self) -> Iterator[dict[Call, Frame]]:
+    def _rounds(self, index: int) -> Iterator[dict[Call, Frame]]:
         """The oldest waiting frame of each call, and again as long as there are more and the tick has room."""
         calls, room = list(self._lines), int(FRAMES_PER_CALL * len(self._lines)) + SPARE_FRAMES
-        for _ in range(MOST_ROUNDS):
+        may_wait = 1 if self.load.share > BUSY_LOAD and index % BUSY_CATCH_UP_TICKS else 0  # frames, for the next tick
+        for number in range(MOST_ROUNDS):
             calls = [call for call in calls if call.waiting and call in self._lines][:room]
-            if not calls:
+            if not calls or (number and all(len(call.waiting) <= may_wait for call in calls)):
                 return
             room -= len(calls)
             yield {call: call.waiting.popleft() for call in calls}

@@ -4,7 +4,7 @@ pool = PortPool("0.0.0.0", range(10000, 20000))      # one for the process
 sockets = pool.open()                                # or NoPortLeft; `sockets.port` goes into the SDP
 channel = RtpChannel(sockets, route.rate, route)     # or a rate alone, while the media is unknown
 channel.configure(route)                             # after each offer and answer
-channel.receive(now); channel.send(...)              # on each tick
+channel.receive(now); channel.send(...)              # on each tick; or their halves: read, decode, encode, write
 channel.close()
 """
 
@@ -15,6 +15,7 @@ from gateway.audio.sound import TELEPHONE_RATE, Frame, Samples
 from gateway.media.ports import RtpSockets
 from gateway.media.route import Route
 from gateway.media.session import RtpSession
+from gateway.media.udp import Datagram
 
 PACKETS_PER_TICK = 150  # a flood must not hold up the other calls
 RTCP_POLL_S = 0.2
@@ -32,6 +33,8 @@ class RtpChannel:
         self._not_before: float | None = None  # the Unix time of the oldest packet that counts
         self._now, self._poll_rtcp_at = 0.0, -math.inf
         self._rtp_sent = self._rtcp_sent = 0
+        self._arrived: list[Datagram] = []
+        self._packet: bytes | None = None
         self._closed = False
         if route:
             self.configure(route)
@@ -44,12 +47,23 @@ class RtpChannel:
 
         `now` is in seconds since the call's first tick. Silence stands in for audio that does not come.
         """
+        self.read()
+        return self.decode(now)
+
+    def send(self, position: int, samples: Samples) -> None:
+        """One 20 ms frame; `position` counts samples at `rate`. It is dropped on hold, and while a key is pressed."""
+        self.encode(position, samples)
+        self.write()
+
+    def read(self) -> None:
+        self._arrived = self._sockets.rtp.read(PACKETS_PER_TICK)
+
+    def decode(self, now: float) -> list[Frame]:
         session, self._now = self._session, now
         if self._not_before is None:
             self._not_before = time.time() - BACKLOG_S
             session.start(now)
-        datagrams = self._sockets.rtp.read(PACKETS_PER_TICK)
-        for data, source, arrival in datagrams:
+        for data, source, arrival in self._arrived:
             if arrival >= self._not_before:
                 session.take(data, source, arrival, now, False)
         if self._not_before and not self._sockets.rtp.has_data:
@@ -58,10 +72,12 @@ class RtpChannel:
             self._exchange_reports(now)
         return session.incoming.pull(now)
 
-    def send(self, position: int, samples: Samples) -> None:
-        """One 20 ms frame; `position` counts samples at `rate`. It is dropped on hold, and while a key is pressed."""
-        if data := self._session.packet(position, samples):
-            self._sockets.rtp.write(data, self._session.incoming.latch.destination)
+    def encode(self, position: int, samples: Samples) -> None:
+        self._packet = self._session.packet(position, samples)
+
+    def write(self) -> None:
+        if self._packet:
+            self._sockets.rtp.write(self._packet, self._session.incoming.latch.destination)
             self._rtp_sent += 1
 
     @property

@@ -79,9 +79,10 @@ class Reply:
             self._caption, self._words_are_timed = text, False
 
     def append(self, audio: Audio) -> None:
-        offset = self.length / self._rate
-        end = offset + audio.seconds
-        self._words += (Word(text, offset + start, min(offset + stop, end)) for text, start, stop in audio.words)
+        if audio.words:
+            offset = self.length / self._rate
+            end = offset + audio.seconds
+            self._words += (Word(text, offset + start, min(offset + stop, end)) for text, start, stop in audio.words)
         self._words_are_timed &= not audio.words_estimated
         if (count := len(audio.samples)) > self._first + len(self._audio) - self.length:
             self._reallocate(count + max((self.length - self._oldest) // 4, self._rate // 4))

@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 class SipLeg:
     def __init__(self, session: Session, channel: RtpChannel, transferor: Transferor) -> None:
-        self.rate, self.receive = channel.rate, channel.receive
+        self.rate, self.receive, self.decode, self.send = channel.rate, channel.read, channel.decode, channel.write
         self._session, self._channel, self._transferor = session, channel, transferor
         self._waited = 0  # samples of ringback
         self.keys = channel.keys
@@ -31,14 +31,14 @@ class SipLeg:
     def sending_digits(self) -> bool:
         return self._channel.sending_digits
 
-    def send(self, position: int, samples: Samples) -> None:
+    def encode(self, position: int, samples: Samples) -> None:
         if self._transferring:
             if self._transferor.caller_waits:
                 samples = ringback(self._waited, self.rate)
                 self._waited += len(samples)
             if self._transferor.consultation:
                 self._transferor.consultation.tick(position / self.rate)
-        self._channel.send(position, samples)
+        self._channel.encode(position, samples)
 
     def send_digits(self, keys: str) -> None:
         try:

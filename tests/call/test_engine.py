@@ -44,15 +44,21 @@ class Leg:
     def heard(self):
         return np.concatenate(self.sent)
 
-    def receive(self, now):
+    def receive(self):
+        pass
+
+    def decode(self, now):
         if self._line != "without packets":
             number = len(self.sent)
             samples = self._noise.normal(0, amplitude(-46) * (self._line == "noisy"), FRAME).astype(np.float32)
             self._receiver.push(Packet(0, number, number * FRAME, 1, PCMU.encode(samples)), now)
         return self._receiver.pull(now)
 
-    def send(self, position, samples):
-        self.sent.append(samples)
+    def encode(self, position, samples):
+        self._encoded = samples
+
+    def send(self):
+        self.sent.append(self._encoded)
 
 
 class IdleBackend(NoteTaker):
@@ -147,9 +153,11 @@ def half_a_frame(now):
 
 FAULTS = {
     "receive": (lambda it: setattr(it.leg, "receive", bug), RuntimeError),
-    "the analyzer's batch": (lambda it: setattr(it.leg, "receive", half_a_frame), ValueError),
+    "decode": (lambda it: setattr(it.leg, "decode", bug), RuntimeError),
+    "the analyzer's batch": (lambda it: setattr(it.leg, "decode", half_a_frame), ValueError),
     "decide": (lambda it: setattr(it.backend, "hear", bug), RuntimeError),
     "play out": (lambda it: (setattr(it.backend, "marked", bug), it.backend.line.voice.mark("end")), RuntimeError),
+    "encode": (lambda it: setattr(it.leg, "encode", bug), RuntimeError),
     "send": (lambda it: setattr(it.leg, "send", bug), RuntimeError),
     "the backend's flush": (lambda it: setattr(it.backend, "flush", bug), RuntimeError),
     "a tap": (lambda it: it.call.taps.append(bug), RuntimeError),
@@ -202,12 +210,27 @@ async def test_a_deferred_write_that_fails_ends_only_its_call_and_closes_the_bot
 async def test_a_call_that_follows_a_crashed_one_starts_afresh(node):
     faulty = await node.answer("faulty", greeting=tone(GREETING_HZ, 1))
     await node.run(10)
-    faulty.leg.receive = half_a_frame
+    faulty.leg.decode = half_a_frame
     await node.run(1)
     following = await node.answer("following", greeting=tone(GREETING_HZ, 1))
     await node.run(30)
     assert faulty.outcome == "internal_error"
     assert_unharmed(following)
+
+
+@pytest.mark.parametrize(
+    ("tick_s", "extra", "behind"), [(0.002, 1, [0] * 5), (0.016, 1, [1, 1, 1, 1, 0]), (0.016, 4, [1, 1, 1, 1, 0])]
+)
+async def test_a_busy_engine_leaves_a_call_at_most_one_frame_behind_and_soon_catches_up(node, tick_s, extra, behind):
+    call = await node.answer("call")
+    node.engine.clock.tick_s = tick_s
+    await node.run(101)
+    call.call.waiting += [Frame(number * FRAME, np.zeros(FRAME, np.float32)) for number in range(extra)]
+    unheard = []
+    for _ in range(5):
+        await node.run(1)
+        unheard.append(node.ticks + extra - len(call.backend.audio))
+    assert unheard == behind
 
 
 @pytest.mark.parametrize("line", ["silent", "noisy"])

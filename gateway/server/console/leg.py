@@ -33,6 +33,8 @@ class BrowserLeg:
         self._depacketizer = Depacketizer({route.payload_type: decoder_for(route.codec, self.rate)}, self.rate)
         self._sender, self._detector = RtpSendStream(self.rate), DigitDetector()
         self._arrived: deque[bytes] = deque(maxlen=1)  # what was said while it rang is not for the bot
+        self._received: deque[bytes] = deque()  # in this tick
+        self._packet = b""
         self.keys: deque[str] = deque()
         self._heard_at = 0.0
         self._sent = 0
@@ -44,17 +46,22 @@ class BrowserLeg:
     def arrive(self, data: bytes) -> None:
         self._arrived.append(data)
 
-    def receive(self, now: float) -> list[Frame]:
-        arrived, self._arrived = self._arrived, deque(maxlen=WAITING_PACKETS)
-        for data in arrived:
+    def receive(self) -> None:
+        self._received, self._arrived = self._arrived, deque(maxlen=WAITING_PACKETS)
+
+    def decode(self, now: float) -> list[Frame]:
+        for data in self._received:
             with suppress(MalformedPacket):
                 self._take(Packet.parse(data), now)
         if now - self._heard_at > LOST_S:
             self.on_lost()
         return self._depacketizer.pull(now)
 
-    def send(self, position: int, samples: Samples) -> None:
-        self._transmit(self._sender.packet(position, samples, self._route))
+    def encode(self, position: int, samples: Samples) -> None:
+        self._packet = self._sender.packet(position, samples, self._route)
+
+    def send(self) -> None:
+        self._transmit(self._packet)
         self._sent += 1
 
     def send_digits(self, keys: str) -> None:
