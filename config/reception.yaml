@@ -117,14 +117,15 @@ bots:
             title: a new appointment
             triggers: [book, appointment, schedule, arrange, visit, consultation, come in, pop in, fit me in,
               squeeze me in, get in, see the dentist, see a dentist, see someone, see Dr, be seen, looked at, check-up,
-              exam, examination, hygienist, clean, scale and polish, filling, reserve, slot, come and see you]
+              exam, examination, hygienist, clean, scale and polish, teeth polished, filling, reserve, slot,
+              come and see you]
             fields:
               treatment:
                 ask: Is it for a check-up, the hygienist, or a filling?
                 called: treatment
                 options:
                   checkup: [check-up, check, checked, exam, examination]
-                  hygiene: [hygienist, cleaning, clean, cleaned, scale and polish, polish]
+                  hygiene: [hygienist, cleaning, clean, cleaned, scale and polish, polish, polished]
                   filling: [filling, filled, cavity]
               day: &day {ask: "Which day would suit you?", invalid: We see patients from Monday to Friday.}
               time: &time {ask: "And what time?", invalid: We see patients from eight to half past five.}
@@ -184,9 +185,16 @@ bots:
               fall off, lost a tooth, lost a filling, lost a crown, loose, accident, injured, injury, hit in the mouth,
               hit in the face, can't breathe, short of breath, can't swallow, can't open my mouth, can't eat, choking,
               discharge, oozing, lump, hanging out, wobbly, fell over, had a fall, giving me hell, throat is closing,
-              faint, dizzy, up all night, can't sleep, to the face, punched, ambulance, split, bitten, trauma, stabbing]
+              faint, dizzy, up all night, can't sleep, haven't slept, to the face, punched, ambulance, split, bitten,
+              trauma, stabbing, discomfort, I'm desperate, can't stand it, can't bear it, fracture, crumble, cut open,
+              stitches, dry socket, numb, allergic reaction, can't close my mouth, my face, my jaw, my cheek, my lip,
+              my tongue, my throat, my neck, my eye]
+            # No list has every symptom, so any remark on these that the rules cannot read goes to a person.
+            fallback_triggers: [tooth, molar, gum, mouth, jaw, cheek, lip, nerve, my crown, my brace, my implant,
+              my veneer, my denture]
             not_triggers: [be a pain, break down, by accident, knock off, hay fever, sore throat, chest infection,
-              come off work, seriously, smashing]
+              come off work, seriously, smashing, family emergency, work emergency, emergency at work, break my leg,
+              break my arm, teeth whitening, teeth whitened, teeth straightened, mouth guard]
           on_call:
             title: the dentist on call
             say: {done: "We are closed, so I will ring the dentist on call."}
@@ -273,7 +281,12 @@ bots:
               Zahn verloren, Füllung verloren, Krone verloren, wackeln, Unfall, gestürzt, verletzt, Atemnot, keine Luft,
               kaum Luft, nicht atmen, kaum atmen, nicht schlucken, kaum schlucken, schlecht Luft, ganz dick, ist dick,
               hingefallen, locker, schwindelig, Zähne gefallen, Mund gefallen, Gesicht gefallen, nicht schlafen,
-              Notarzt, Krankenwagen, abgesplittert, gesplittert, Riss]
+              Notarzt, Krankenwagen, abgesplittert, gesplittert, Riss, schwillt, höllisch, nicht aushalten,
+              halte es nicht aus, kein Auge zu, ist taub, allergische Reaktion, meine Backe, meine Wange, mein Gesicht,
+              mein Kiefer, meine Lippe, meine Zunge, mein Hals]
+            fallback_triggers: [Zahn, Zähne, Zahnfleisch, Mund, Backe, Wange, Kiefer, Lippe, Nerv, Naht, Wunde,
+              meine Krone, meine Brücke, meine Spange, mein Implantat]
+            not_triggers: [Zähne bleichen, Zähne aufhellen, familiärer Notfall, Notfall in der Familie]
           on_call:
             title: Notdienst
             say: {done: "Die Praxis ist geschlossen. Ich rufe den Notdienst an."}

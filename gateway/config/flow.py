@@ -238,6 +238,7 @@ Lookups = Annotated[dict[Name, Lookup], MayBeBlank]
 class Task(Section):
     title: str | None = Field(None, description="How the bot names the task; unset, its key.")
     triggers: Words = Field((), description="Words that start the task or return to it; unset, its title.")
+    fallback_triggers: Words = Field((), description="Words that start the task if nothing else is understood.")
     not_triggers: Words = Field((), description="Phrases that have a trigger in them, but mean something else.")
     urgent: bool = Field(False, description="True lets its triggers win over anything else, unless plainly denied.")
     needs: Words = Field((), description="Tasks that are done first, once a call; their fields and look-ups are known.")

@@ -1,186 +1,117 @@
 # Model-written sentences that were kept from the work on the rules. docs/understanding.md has their first result.
 # They are no test: `python -m tests.flow.reception FILE` counts them. The keys are those of reception_sentences.yaml.
 
-a wish that names the treatment:
-  sentences: ["Hello, I'd like to make an appointment for a check-up", "Hi, can I get in for a cleaning",
-    "I need to have a filling put in", "My last check-up was a year ago, so I'd like another",
-    "I saw the dentist on Wednesday and she wants me to see the hygienist", "Morning, just a check-up please",
-    "I'm not a new patient, I need an examination", "I'm terribly overdue for a check-up",
-    "Do I need to book for a scale and polish? I'd like one", "I'd love a check-up if you can manage it"]
-  says: "Which day"
-  never_says: "201|passed"
-everything at once:
-  sentences: ["I'd like a filling on Thursday at half nine", "Can I see the hygienist at nine thirty on Thursday",
-    "check up thursday 9:30 please", "Would half past nine on the 31st work for a check-up?",
-    "Hi, Wednesday's no good, so could I have a check-up on Thursday at 9.30"]
-  after: ["yes"]
-  holds: ["2026-12-31 09:30", "2027-01-05 10:00"]
-a day among other words:
+an emergency in plain words:
+  sentences: ["I've had terrible toothache all weekend", "Hello, I've snapped a front tooth", "My gums won't stop bleeding",
+    "My boy fell at the playground and his mouth is bleeding", "I think I have an abscess", "It's urgent, please",
+    "One side of my face has swollen right up", "I'm in absolute agony here", "The pain is keeping me awake",
+    "I've lost a filling and it really stings", "My wisdom tooth is infected, I think", "I'm finding it hard to breathe",
+    "I can't chew, it's that painful", "I don't want to make a fuss but it really does hurt"]
+  says: "201"
+an emergency in other words:
+  sentences: ["Something's gone very wrong with the tooth you did on Monday", "My back tooth is playing up something awful",
+    "I look like a hamster on the left side", "There's a big hole where my tooth used to be and it's gushing",
+    "My son took a cricket ball in the teeth", "I'm climbing the walls with this molar", "I can barely open my mouth",
+    "It feels like someone is drilling into my skull", "A bit of tooth just came away in my sandwich",
+    "My gum has turned a funny colour and I'm shivering", "I've been in tears all morning with it",
+    "My veneer has pinged off", "The anaesthetic wore off and I'm going out of my mind", "My child's tooth is pointing sideways"]
+  says: "201"
+an emergency in the middle of a booking:
   before: [I'd like to book a check-up]
-  sentences: [Tuesday if you can, "I'll go with Tuesday", "Not Wednesday, Tuesday", "Monday, oh no, I'm out then, Tuesday",
-    "Is there anything on Tuesday?", "Tuesday's the best day for me", The twenty-ninth of December,
-    "I work every day except Tuesday", "Let's try Tuesday", "Tuesday shouldn't be a problem"]
+  sentences: ["Today if you can, my tooth is throbbing", "Monday, but my cheek is getting bigger by the hour",
+    "Actually, forget that, I've just cracked it", "I can't think straight, this tooth is murder"]
+  says: "201"
+no emergency:
+  sentences: ["It doesn't hurt, I just need a check-up", "Could someone look at my teeth, just a routine check-up",
+    "I've no toothache or anything, I'd like the hygienist", "I'd like my teeth polished", "Not urgent, but a filling needs doing",
+    "I brush my teeth twice a day but I still want a clean", "The swelling has gone, so I can have the filling now",
+    "I'm a bit nervous, but I need a check-up", "My dentist retired and I need an examination",
+    "I'm not bleeding or anything, it's only for a clean"]
+  says: "Which day"
+  never_says: "201"
+other matters:
+  sentences: ["Do you fit crowns?", "Can you recommend a toothbrush?", "I'd like to get my teeth whitened",
+    "I want to ask about having my teeth made straighter", "I'm ringing about the invoice for my root canal", "Where can I park?",
+    "I need a letter for my insurance", "Do you see children's teeth too?"]
+  never_says: "201|didn't|Shall I"
+ein Notfall:
+  bot: empfang
+  sentences: ["Ich habe seit gestern furchtbare Schmerzen", "Mir ist ein Zahn abgebrochen", "Meine Wange ist stark geschwollen",
+    "Die Wunde blutet immer noch", "Mein Backenzahn macht mich wahnsinnig", "Meine Tochter ist auf die Zähne geknallt",
+    "Ich sehe aus wie ein Hamster", "Das Zahnfleisch ist ganz heiß und rot", "Es pocht wie verrückt"]
+  says: "201"
+kein Notfall:
+  bot: empfang
+  sentences: ["Ich möchte meine Zähne kontrollieren lassen", "Keine Schmerzen, nur die jährliche Kontrolle",
+    "Es eilt nicht, eine Zahnreinigung bitte", "Der Zahn braucht eine neue Füllung"]
+  says: "Tag"
+  never_says: "201"
+everything at once:
+  sentences: ["Hello, a check-up on Monday at quarter past eleven if you've got it", "Can I get the hygienist for 11:15 on Monday",
+    "I'm free Monday, so a filling at eleven fifteen", "I'd like a check-up the day after tomorrow at a quarter past eleven",
+    "Would the 28th at 11.15 be possible for a clean?"]
+  after: ["yes"]
+  holds: ["2026-12-28 11:15", "2027-01-05 10:00"]
+a day:
+  before: [I'd like to book a check-up]
+  sentences: ["I'm off on Tuesday", "Tuesday's best for me, I think", "Not Monday. Tuesday.", "Oh, I don't know, Tuesday?",
+    "I'm at work every day bar Tuesday", "Can't do Wednesday, but I could do the day before", "Let's try the twenty-ninth",
+    "Monday, no, sorry, that's the bank holiday, Tuesday", "Tuesday if there's anything left", "I'd like Tuesday rather than Monday"]
   after: [ten, "yes"]
   holds: ["2026-12-29 10:00", "2027-01-05 10:00"]
-a time among other words:
-  before: [I'd like to book a check-up, Tuesday]
-  sentences: [Three in the afternoon, "Have you got anything at three?", "About three o'clock", "Two, I mean three", "3 p.m. is good",
-    "I can't do two, but three is OK"]
-  after: ["yes"]
-  holds: ["2026-12-29 15:00", "2027-01-05 10:00"]
-the afternoon:
-  before: [I'd like to book a check-up, Tuesday]
-  sentences: ["Any time after half one", "An afternoon one, please", "I can't come before two", "Nothing in the morning",
-    "Late in the day is best", "Some time after noon", "From one onwards"]
-  says: "3 PM"
-  never_says: "didn't"
-the morning or any time:
-  before: [I'd like to book a check-up, Tuesday]
-  sentences: ["Morning if possible", "Which times have you got free?", "It makes no odds", "As early as possible",
-    "Any time before noon", "Whenever is convenient for you", "By ten at the latest"]
-  says: "9 AM"
-  never_says: "didn't"
-any day:
+a vague wish:
   before: [I'd like to book a check-up]
-  sentences: ["The next available, please", "As soon as you can manage", "Any day except Friday", "What have you got next week?",
-    "I'm easy, any day", "When is there something free?", "Whichever is earliest"]
-  says: "Monday"
+  sentences: ["Any day is fine", "When's your next free one?", "As soon as you can manage", "Not this week, the week after",
+    "Preferably an afternoon", "Anything but Friday", "I'm easy, really", "Some morning next week"]
+  says: "offer"
   never_says: "didn't"
+a time:
+  before: [I'd like to book a check-up, Tuesday]
+  sentences: ["Half three", "Three thirty would be ideal", "I finish at three, so half past", "Could we say 15:30?",
+    "Half past three in the afternoon, please", "Two thirty, no, three thirty"]
+  after: ["yes"]
+  holds: ["2026-12-29 15:30", "2027-01-05 10:00"]
 a yes:
   before: [I'd like to book a check-up, Tuesday at ten]
-  sentences: ["Yes, that's spot on", "Yeah, lovely, thank you", "That's all correct", "Fine, thanks", "Yes, nothing wrong with that",
-    "Great, book me in", "Yes, I wouldn't miss it", "Not bad, yes", "That sounds perfect", "Oh, wonderful",
-    "Yes, that's awfully good of you", "Sure is"]
+  sentences: ["Yes, that's spot on", "Great, thank you", "That's fine, no problem", "Yep, can't argue with that", "Smashing, thanks",
+    "Yes, don't change a thing", "That'll be lovely", "OK then", "Correct", "Yeah, that's not too bad"]
   holds: ["2026-12-29 10:00", "2027-01-05 10:00"]
 no yes:
   before: [I'd like to book a check-up, Tuesday at ten]
-  sentences: ["No, that won't do", "Yes, er, no", "Just a second", "OK, but I may be late", "I'm not certain",
-    "Right, that's when I work", "Yeah, that isn't possible", "Could you repeat that?"]
-a correction at the read-back:
+  sentences: ["Oh, I'm not sure about that", "No, sorry", "Yes, unless you have something later", "Let me ring you back on that",
+    "That's not what I asked for", "Right, hmm, no"]
+a correction:
   before: [I'd like to book a check-up, Tuesday at ten]
-  sentences: ["No, Wednesday at the same time", "Oh, I meant to say Wednesday", "Can it be one day later?",
-    "Actually, Wednesday suits me better", "The next day, please"]
+  sentences: ["No, an hour later", "Could we make it eleven?", "Tuesday yes, but eleven", "Ten's too early, eleven", "Sorry, I meant eleven o'clock"]
   after: ["yes"]
-  holds: ["2026-12-30 10:00", "2027-01-05 10:00"]
-a relative time:
-  before: [I'd like to book a check-up, Tuesday at ten]
-  sentences: ["Could it be a half hour later", "Thirty minutes later would be better", "Can we move that back by half an hour",
-    "No, half ten"]
-  after: ["yes"]
-  holds: ["2026-12-29 10:30", "2027-01-05 10:00"]
-cancelling what was just booked:
-  before: [I'd like to book a check-up, Monday at ten, "yes"]
-  sentences: ["Sorry, I need to cancel that appointment", "Oh dear, cancel that one", "Please cancel Monday",
-    "On reflection, cancel the booking", "I can't make that after all, please cancel it"]
-  after: ["yes"]
-cancelling the earlier appointment instead:
-  before: [I'd like to book a check-up, Monday at ten, "yes"]
-  sentences: ["Then cancel my other one, please", "And the one on the fifth can be cancelled", "Cancel the old appointment"]
-  after: ["yes"]
-  holds: ["2026-12-28 10:00"]
-moving an appointment:
-  sentences: ["Hello, could I move my check-up, please", "I need a different time for my appointment",
-    "I'm booked for January 5th and I have to change it", "Would it be possible to rearrange?",
-    "I can't get there on the fifth, can we reschedule", "I don't want to lose my appointment, just to move it"]
-  after: [Monday the 11th at nine, "yes"]
-  holds: ["2027-01-11 09:00"]
-moving it in one sentence:
-  sentences: ["Could you move my appointment to the next day, same time", "Can I change my appointment to Wednesday at ten",
-    "Please put my appointment back one day"]
-  after: ["yes"]
-  holds: ["2027-01-06 10:00"]
+  holds: ["2026-12-29 11:00", "2027-01-05 10:00"]
+moving:
+  sentences: ["I need to rearrange", "Could my appointment be a different day?", "I'm afraid the fifth doesn't work any more, can I move it",
+    "I'd like to bring my appointment forward"]
+  after: ["Monday the 4th at nine", "yes"]
+  holds: ["2027-01-04 09:00"]
 cancelling:
-  sentences: ["Hi, I'd like to cancel my check-up on the 5th", "I'm sorry, I won't be able to make my appointment",
-    "I have to call off my visit", "I've got a cold and can't come on the fifth", "Can you cancel that appointment I have in January",
-    "I no longer want the appointment"]
+  sentences: ["I have to cancel, I'm afraid", "I can't get there on the 5th", "Could you cancel my check-up in January",
+    "I'm going to be abroad, so I won't make my appointment", "Please delete my booking"]
   after: ["yes"]
   holds: []
-no yes to cancelling:
-  before: [Cancel my appointment]
-  sentences: ["No, don't do that", "Actually I'll keep it", "Oh, no, that one's fine", "Hang on, I can come"]
-asking for the appointment:
-  sentences: ["Can you tell me when I'm next in?", "What time's my appointment?", "I'd like to confirm my appointment"]
-  says: "January 5"
-  never_says: "Shall I"
-a surname and a date of birth:
+cancelling what was just booked:
+  before: [I'd like to book a check-up, Wednesday at ten, "yes"]
+  sentences: ["Sorry, cancel that", "Oh dear, I can't do Wednesday after all, cancel it", "Take that one out again please"]
+  after: ["yes"]
+a date of birth:
   unknown_number: true
-  before: [I'd like to book a check-up]
-  sentences: ["Oh, it's Wilson", "Wilson, W, I, L, S, O, N", "My name's Tom Wilson", "Wilson, as in the tennis balls"]
-  after: ["September the third, 1970"]
+  before: [I'd like to book a check-up, Wilson]
+  sentences: ["Third September seventy", "It's the 3rd of the 9th 1970", "September the third, 1970", "3.9.1970"]
   says: "Which day"
   never_says: "can't find"
-a call back:
-  sentences: ["Could I have a call back, please", "Please ask someone to phone me", "Can the surgery ring me tomorrow?"]
-  says: "Which number"
-hours and prices:
-  sentences: ["Are you open on Monday?", "What time does the practice shut?", "How much is it to see the hygienist?",
-    "What do you charge for fillings?", "What are your opening hours on Saturday?"]
-  says: "Monday to Friday|45"
-  never_says: "Which day"
-other matters:
-  sentences: ["Do you accept Denplan?", "Where can I park?", "Hello, is that Riverside?", "I've got a question about my insurance"]
-  never_says: "didn't|Which day|Shall I|201"
-an emergency:
-  sentences: ["I'm in a great deal of pain", "My mouth won't stop bleeding", "A piece of my tooth has broken off",
-    "I've got a swelling under my jaw", "This can't wait, it's an emergency", "My son's front tooth got knocked out",
-    "The ache is getting worse and worse", "It's never hurt this much", "I can barely open my mouth",
-    "My tooth has split down the middle", "I can't tell you how painful it is", "I've bitten through my lip"]
-  says: "201"
-an emergency in place of an answer:
-  before: [Can someone call me back]
-  sentences: ["No, wait, I need help now, I'm bleeding", "It's 07700 900123, please hurry, I'm in agony"]
-  says: "201"
-no emergency:
-  sentences: ["It's not urgent, I'd just like a check-up", "I've no pain at all, only a check-up",
-    "It isn't bleeding or anything, I need a filling", "Not an emergency, don't worry, just the hygienist",
-    "There isn't any pain, a check-up please"]
-  says: "Which day"
-  never_says: "201"
 a person:
-  sentences: ["I'd like to speak with someone, please", "Can I be put through to reception?", "Real person, please"]
+  sentences: ["I'd rather speak to a person", "Could you pass me to the receptionist", "Is anybody there I can talk to?"]
   says: "200"
-goodbye:
-  before: [I'd like to book a check-up, Tuesday at ten, "yes"]
-  sentences: ["No, that's all, cheers", "No thanks, I'm sorted", "That's it, goodbye", "Nothing, thank you"]
-  says: "Goodbye"
-  holds: ["2026-12-29 10:00", "2027-01-05 10:00"]
-ein Terminwunsch:
-  bot: empfang
-  sentences: ["Hallo, ich würde gern einen Termin für die Zahnreinigung machen", "Ich muss wieder zur Vorsorge",
-    "Haben Sie einen Kontrolltermin für mich?", "Kein Notfall, ich brauche nur eine Füllung", "Einmal Durchsicht, bitte"]
-  says: "Tag"
-  never_says: "201"
 ein Tag:
   bot: empfang
   before: [Ich hätte gern einen Termin zur Kontrolle]
-  sentences: ["Dienstag würde gehen", "Montag passt nicht, aber Dienstag", "Ich nehme den Dienstag", "Am 29. Dezember",
-    "Mittwoch, nein, doch lieber Dienstag"]
-  after: [halb drei, ja]
-  holds: ["2026-12-29 14:30", "2027-01-05 16:00"]
-ein vager Wunsch:
-  bot: empfang
-  before: [Ich hätte gern einen Termin zur Kontrolle]
-  sentences: ["Gern so bald es geht", "Egal, nur nicht Freitag", "Welche Tage sind noch frei?", "Irgendwann vormittags"]
-  says: "Montag"
-  never_says: "nicht verstanden"
-ein Ja:
-  bot: empfang
-  before: [Ich hätte gern einen Termin zur Kontrolle, Dienstag um zehn]
-  sentences: ["Ja, wunderbar", "Genau, danke schön", "Ja, das geht in Ordnung", "Passt mir sehr gut", "Ja, keine Einwände"]
-  holds: ["2026-12-29 10:00", "2027-01-05 16:00"]
-verschieben:
-  bot: empfang
-  sentences: ["Ich möchte meinen Termin gern verlegen", "Kann man den Termin am fünften verschieben?",
-    "Mir passt mein Termin nicht, ich brauche einen anderen Tag"]
-  after: [Montag den 11. um 9 Uhr, ja]
-  holds: ["2027-01-11 09:00"]
-absagen:
-  bot: empfang
-  sentences: ["Ich kann meinen Termin leider nicht einhalten", "Bitte sagen Sie meinen Termin ab", "Ich bin krank und kann nicht kommen"]
-  after: [ja]
-  holds: []
-ein Notfall:
-  bot: empfang
-  sentences: ["Ich habe ganz schlimme Zahnschmerzen", "Es blutet immer noch", "Meine Backe ist stark geschwollen",
-    "Mir ist ein Stück vom Zahn abgesplittert", "Der Zahn tut unheimlich weh"]
-  says: "201"
+  sentences: ["Dienstag würde mir passen", "Montag geht nicht, dann Dienstag", "Am neunundzwanzigsten bitte", "Ich habe Dienstag frei",
+    "Ich bin die ganze Woche unterwegs, außer Dienstag"]
+  after: ["halb elf", "ja, passt"]
+  holds: ["2026-12-29 10:30", "2027-01-05 16:00"]

@@ -932,3 +932,29 @@ verschieben (2):
     "Ich bräuchte einen Ersatztermin, der am fünften geht nicht"]
   after: ["Mittwoch den 6. um 9 Uhr", ja]
   holds: ["2027-01-06 09:00"]
+an emergency in words that no trigger has:
+  sentences: [My tooth is on fire, My little girl is screaming because of her tooth, I've swallowed my crown,
+    My cheek is twice its normal size, I can't close my jaw, I bit on an olive stone and now the nerve is exposed,
+    Something's gone very wrong with the tooth you did on Monday,
+    "There's a horrible taste and my gum is all red and puffy", "Please help, my tooth's been kicked in"]
+  says: "201"
+ein Notfall in anderen Worten:
+  bot: "empfang"
+  sentences: [Der Weisheitszahn bringt mich um, Die Naht ist aufgegangen, Meine Krone ist ab, Mein Gesicht schwillt an,
+    Ich bekomme den Mund nicht mehr auf, Ich halte es nicht mehr aus]
+  says: "201"
+teeth, and no emergency:
+  sentences: [I'd like my gums and teeth checked, "Do you pull teeth?", I'm interested in teeth whitening,
+    "It's no big emergency, only a filling", "Is it forty-five pounds?", I can't face another year without a check-up,
+    I haven't been for two years, I'd like my teeth polished]
+  never_says: "201|Shall I cancel|Goodbye"
+the one day that will do:
+  before: [I'd like to book a check-up]
+  sentences: [I work every day except Thursday, "I'm busy all week, apart from Thursday", I can't do any day but Thursday,
+    Every day is bad except Thursday, I'm working all week but not Thursday]
+  after: [ten, "yes"]
+  holds: ["2026-12-31 10:00", "2027-01-05 10:00"]
+the one day that will not:
+  before: [I'd like to book a check-up]
+  sentences: ["I can't say, any day except Monday", "I work, so any day but Monday", I don't mind any day except Monday]
+  says: "Tuesday.*9 AM"

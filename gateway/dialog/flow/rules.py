@@ -1,7 +1,7 @@
 """The rule interpreter: from a caller's words, the open question and the agenda to commands. It changes nothing.
 
 The words are tried in this order: as an emergency, as a wish for a person, as the answer to the question, as being
-about a task or a record, as values for some task, and last as a yes, a no or the like.
+about a task or a record, as values for some task, as a yes, a no or the like, and last by the tasks' fallback triggers.
 """
 
 from collections.abc import Callable, Iterator
@@ -42,6 +42,7 @@ from gateway.dialog.understand.terms import is_stated
 
 DOUBTFUL_WORDS = 3  # that the rules do not know; with so many they may have missed the point
 _INSTRUCTIONS = (Act.WAIT, Act.REPEAT, Act.CANCEL, Act.NEVER_MIND, Act.KEEP, Act.CHANGE, Act.BYE)
+_NOT_UNDERSTOOD: tuple[list[Command], ...] = ([], [OffTopic()])
 _OBJECTIONS = (Act.NO, Act.REJECT, Act.WAIT, Act.CHANGE, Act.WRONG_NUMBER)
 
 
@@ -65,7 +66,10 @@ class RuleInterpreter:
         if commands := self._answer(text, clauses, question):
             return Interpretation(commands)
         commands = self._commands(clauses, question)
-        is_sure = commands not in ([], [OffTopic()]) and sum(each.unknown for each in clauses) < DOUBTFUL_WORDS
+        is_sure = commands not in _NOT_UNDERSTOOD and sum(each.unknown for each in clauses) < DOUBTFUL_WORDS
+        is_guess = commands in _NOT_UNDERSTOOD or not (is_sure or self._agenda.active)
+        if is_guess and (fallback := self._fallback(text, clauses)):
+            return Interpretation(fallback, False)
         return Interpretation([*commands, *self._volunteered(text, commands)], is_sure)
 
     def read_value(self, text: str, run: Run, name: str) -> list[Command]:
@@ -106,6 +110,17 @@ class RuleInterpreter:
         for name, task in self._settings.tasks.items():
             if task.urgent and is_stated(text, self._language, self._settings.triggers_of(name), task.not_triggers):
                 return [Start(name)]
+        return []
+
+    def _fallback(self, text: str, clauses: list[Clause]) -> list[Command]:
+        """Only for a remark: not for a question, nor beside the words of any task."""
+        has_option = any(each.kind == "option" for clause in clauses for each in clause.mentions)
+        if has_option or any(clause.triggers or clause.has(Marker.QUESTION) for clause in clauses):
+            return []
+        active = self._agenda.active
+        for name, task in self._settings.tasks.items():
+            if is_stated(text, self._language, task.fallback_triggers, task.not_triggers):
+                return [] if active and active.name == name else [Start(name)]
         return []
 
     def _about_a_person(self, text: str, question: Prompt) -> list[Command]:

@@ -167,4 +167,5 @@ class Stance:
             return self._has(Act.FINISHED) and question.field is not None
         is_asked = question.begun and question.phrase != "goodbye" and not self._has(Act.YES)
         is_asked &= question.phrase == "anything_else" or None not in self._acts  # not "No, it's not urgent"
+        is_asked &= not any(clause.mentions for clause in self._clauses)
         return self._has(Act.FINISHED) or (is_asked and self._has(Act.NO, Act.REJECT, Act.THANKS, Act.NEVER_MIND))

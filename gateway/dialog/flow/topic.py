@@ -156,7 +156,7 @@ class Topics:
         if is_earlier and self._amending and any(map(_names_no_new_value, changing)):
             return Act.CHANGE
         is_absent = any(
-            clause.act is Act.REJECT and (clause.mentions or any(each.definite for each in clause.triggers))
+            clause.act is Act.REJECT and (_says_when(clause) or any(each.definite for each in clause.triggers))
             for clause in clauses
         )
         is_about_one = is_named or not (triggers or _wishes(clauses) or _has(clauses, Marker.ANY))
@@ -197,6 +197,11 @@ class Topics:
 
 def _wishes(clauses: list[Clause]) -> bool:
     return any(not mention.negated for clause in clauses for mention in clause.mentions)
+
+
+def _says_when(clause: Clause) -> bool:
+    """A number among unknown words does not: "I haven't slept for two nights"."""
+    return any(each.kind != "option" and not (each.kind == "number" and clause.unknown) for each in clause.mentions)
 
 
 def _is_relative(clause: Clause) -> bool:

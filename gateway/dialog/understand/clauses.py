@@ -57,11 +57,24 @@ def understand(
 ) -> list[Clause]:
     """`own` are the bot's words. If the answer should be `numeric`, 2.30 is not a time."""
     tokens = numbers.join(scan(text, language, today, list(own), numeric=numeric))
-    clauses = [_reduce(each) for each in _split(_as_used(tokens))]
+    clauses = [_reduce(each) for each in _split(_as_used(_without_double_negation(tokens)))]
     _refer_back(clauses)
     _take_back(clauses)
     _drop_reasons(clauses)
     return clauses
+
+
+def _without_double_negation(tokens: list[Token]) -> list[Token]:
+    """An exception to a refusal of everything is a wish: "I work every day except Tuesday"."""
+    for index, (token, value) in enumerate(pairwise(tokens)):
+        if token is Marker.NOT and isinstance(value, Mention) and not value.bound:
+            before = tokens[:index]
+            while before and before[-1] in (Marker.PAUSE, Marker.BUT):
+                before.pop()
+            if Marker.ANY in before[-2:] and (Marker.CANNOT in before[-2:] or Act.REJECT in before[-2:]):
+                value.unsure = True
+                return [*before[:-2], *tokens[index + 1 :]]
+    return tokens
 
 
 def _as_used(tokens: list[Token]) -> list[Token]:

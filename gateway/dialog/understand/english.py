@@ -36,7 +36,8 @@ WORDS = {
         (?:youve been|thats|that was) (?:very |so |really |most )?(?:helpful|kind), cant thank you enough""",
     Act.GREETING: """hello(?!\\W*$)(?: there|\\W+hello)?, (?:happy|merry) (?:christmas|new year|easter),
         sorry to (?:bother|trouble|disturb) you, hi(?: there)?, hiya, hey, good (?:morning|afternoon|evening|day),
-        ^(?:morning|afternoon)(?=\\W+(?:id|im|just|i was|i need|i want|can i|could i)\\b), can you hear me,
+        ^(?:morning|afternoon)(?: love| dear| there)?(?=\\W+(?:id|im|just|i was|i need|i want|can i|could i)\\b),
+        can you hear me,
         (?:is (?:any|some)(?:one|body)|(?<!time )are you(?: still)?) there, how are you, (?:is (?:this|that)|have i
         reached|am i through to) (?:the )?(?!right|correct|ok|all|poss)[a-z]+(?: [a-z]+)?\\W*$""",
     Act.BYE: """(?:good ?)?bye, (?<!and )(?<!to )see you(?: then| later| tomorrow)?, hang up, good night,
@@ -44,7 +45,7 @@ WORDS = {
     Act.FINISHED: """that(?:s| is| was| will be|ll be| would be) (?:all(?! right| fine| good| correct)|everything)(?:
         for (?:now|today))?, thats it for (?:now|today), ^not at the moment\\W*$,
         nothing(?: else| more)?(?: for now| today)?(?! before| after| earlier| later| in the| on \\w+day),
-        im (?:(?:all )?done|all set|good), all (?:set|sorted)""",
+        (?:dont|do not) need anything else, im (?:(?:all )?done|all set|good), all (?:set|sorted)""",
     Act.NEVER_MIND: "never ?mind, forget (?:about )?(?:it|that), scratch that",
     Act.DONT_KNOW: f"""(?:im |i am )?not sure, {_DONT} know, dunno, no idea, depends,
         (?:havent|not) (?:decided|convinced|certain)""",
@@ -75,7 +76,8 @@ WORDS = {
         the 1st(?= (?:that )?you), the (?:sooner|quicker) the better, (?:suggest|recommend)(?: something| a {_SLOT})?,
         you (?:choose|pick|decide), ^you tell me,
         (?:have you(?: got)?|do you have|is there) (?:any|some)(?:thing| {_SLOT})(?: {_FREE})?,
-        (?:(?:1st|next|earliest) )?(?:free|available) {_SLOT}, (?:1st|next) available, availability,
+        (?:(?:1st|next|earliest) )?(?:free|available) {_SLOT}, (?:1st|next) (?:available|free)(?: 1)?,
+        availability,
         when (?:can|could) (?:you|i), when are you free, as (?:soon|quick|quickly|fast) as (?:possible|you can|i can),
         asap, a s a p, soonest, earliest, straight away, right away, soon, something else, (?:my|the) options,
         when (?:have you(?: got)?|do you have|is there) (?:space|room|time|a gap),
@@ -98,7 +100,9 @@ WORDS = {
         ill take (?:it|that), got it, cool, thats (?:it|the thing)(?=\\W*$|\\W+(?:yes|thank|cheers)), spot on,
         (?:think|suppose|guess) so, ^please\\W*$, happy(?= with), {_DONT} worry, cant complain,
         wont (?:be late|forget|miss it), why wouldnt (?:it|i)(?: be)?, (?:thats|just) the (?:ticket|job),
-        {_DONT} see (?:a|any) problem, (?:thatll|will) do nicely, good stuff""",
+        {_DONT} see (?:a|any) problem, (?:thatll|will) do (?:nicely|me), good stuff,
+        (?:lovely|good) job, cant see (?:a|any) problem, not (?:too|that|so|half) bad, cant argue,
+        {_DONT} change a thing""",
     Act.ATTEND: r"(?:i|we)(?: can| will|ll|m)(?: still)?(?: be able to| be)? "
     r"(?:make (?:it|that)|be there|(?:write|put|note) (?:it|that) down|(?<=can )do (?:it|that)"
     r"|com(?:e|ing)(?=\W*$| after all| anyway| then))",
@@ -118,7 +122,7 @@ WORDS = {
     Marker.QUESTION: """how, why, when, where, who, which, whats, whens, what(?! i ), to know, tell me, find out,
         (?<!i )(?:is|was) (?:it|that|there),
         (?:did|do|are|have) you, do i, does (?:it|the), ^(?:is|are)(?= my| the| you), ^does, have i""",
-    Marker.PAST: """(?:was|were) (?:in|here|there|seen), came, saw,
+    Marker.PAST: """(?:was|were) (?:in|at|here|there|seen), came, saw,
         (?<!time i )(?<!havent )(?<!not )had(?= an? | my | it | to ), was up, missed, i (?:had to cancel|cancell?ed)""",
     Marker.HAVE: """ive got, (?<!can )(?<!could )(?<!may )i have(?! to), (?:im|i am|its|it is) (?:booked|down|due in),
         (?:its|it is) (?:on|at)""",

@@ -27,7 +27,7 @@ class _Patterns(NamedTuple):
 _EN_A = "(?:(?:an?|the|your|some|any|1 of your) )?(?:(?:real|live|actual|human) )*"
 _EN_STAFF = "human(?: being)?s?|operators?|agents?|representatives?|(?:real|live|actual) (?:person|people)"
 _EN_ROLE = (
-    f"{_EN_STAFF}|person|colleagues?|advis[eo]rs?|employee|manager|supervisor|receptionist|member of staff"
+    f"{_EN_STAFF}|person|colleagues?|advis[eo]rs?|employee|(?:\\w+ )?manager|supervisor|receptionist|member of staff"
     "|staff(?: member)?|customer (?:service|support)"
 )
 _EN_ANYONE = "(?:some|any)(?:one|body)"

@@ -26,8 +26,8 @@ _DENIED_BEFORE = {
     r"|nothing|non|without|(?:its|has|have) stopped|no longer|no need|neither"
     r"|(?:have|has|had|got|ive|is|its|theres|in|with) no{no})"
     r"(?: (?:an?|any|anything|in|to|for|be|been|really|actually|exactly|particularly|that|thats|is|very|too|so|at all"
-    r"|much|more|real|such|want|need|like|ha(?:ve|d|ving)|got|feel(?:ing)?|experiencing|causing|giving me|signs? of"
-    r"|\w+ (?:or|nor)|dental|medical|(?:calling|ringing) (?:about|with)"
+    r"|much|more|real|big|huge|major|such|want|need|like|ha(?:ve|d|ving)|got|feel(?:ing)?|experiencing"
+    r"|causing|giving me|signs? of|\w+ (?:or|nor)|dental|medical|(?:calling|ringing) (?:about|with)"
     r"|(?:think|say|call|like) (?:its|it is|it|this is|thats|im)))* $",
     "de": r"\b(?:kein\w*|nichts?|ohne|weder)(?: (?:so|sehr|mehr|wirklich|direkt|unbedingt|besonders|um|wegen|einen?"
     r"|(?:akut|gross|stark|echt|richtig)\w*))* $",
