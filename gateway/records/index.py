@@ -51,7 +51,8 @@ _SCHEMA = f"""
     CREATE INDEX IF NOT EXISTS by_national ON calls (caller_national);
     CREATE INDEX IF NOT EXISTS by_recording ON calls (recording) WHERE recording IS NOT NULL;
     CREATE INDEX IF NOT EXISTS by_unsettled ON calls (unsettled) WHERE unsettled = 1;
-    CREATE VIRTUAL TABLE IF NOT EXISTS said USING fts5(caller_said, bot_said, tokenize='unicode61 remove_diacritics 2');
+    CREATE VIRTUAL TABLE IF NOT EXISTS said USING fts5(
+        caller_said, bot_said, tokenize='unicode61 remove_diacritics 2', prefix='1 2');
     CREATE TRIGGER IF NOT EXISTS unsay AFTER DELETE ON calls BEGIN DELETE FROM said WHERE rowid = old.id; END;
     PRAGMA user_version = 1;
     COMMIT;
