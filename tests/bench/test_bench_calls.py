@@ -99,6 +99,7 @@ def outcome(runs, name):
     return done[name][0], {result.case_id: result for result in read_results([folder / f"{name}.jsonl"])}
 
 
+@pytest.mark.slow
 def test_a_stop_is_timed_and_the_gateway_adds_its_own_times(runs):
     status, results = outcome(runs, "ours")
     stop, quiet = results["STOP_1"], results["QUIET_1"]
@@ -110,11 +111,13 @@ def test_a_stop_is_timed_and_the_gateway_adds_its_own_times(runs):
     assert callers[stop.call_id] == stop.calling_number != quiet.calling_number
 
 
+@pytest.mark.slow
 def test_a_prompt_that_ends_by_itself_is_a_miss(runs):
     status, results = outcome(runs, "off")
     assert (status, results["STOP_1"].tts_stopped) == (1, False)
 
 
+@pytest.mark.slow
 def test_a_call_that_cannot_be_placed_is_an_error(runs):
     async def call_nobody():
         async with stream_gateway(runs[0], "ws://127.0.0.1/", greeting=wav(runs[0], "hello", GREETING)) as gateway:
@@ -127,16 +130,19 @@ def test_a_call_that_cannot_be_placed_is_an_error(runs):
     assert ["404" in result.error for result in read_results([out])] == [True, True]
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_finished_calls(runs):
     status, results = outcome(runs, "cut")
     assert (status, results["STOP_1"].tts_stopped, results["STOP_1"].vad_triggered_at) == (130, True, None)
 
 
+@pytest.mark.slow
 def test_tune_prints_the_settings_to_use(runs):
     status, out, err = runs[1]["tune"]
     assert (status, out.endswith("    barge_in:\n      sensitivity: 0.5\n")) == (0, True), err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not find_spec("pjsua2"), reason="needs the pjsua2 extra")
 def test_pjsip_places_the_same_call(runs):
     status, out, err = runs[1]["pjsip"]

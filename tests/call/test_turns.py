@@ -206,6 +206,7 @@ async def test_ten_and_then_thirty_is_half_past_ten(dial, mode):
     assert scene.fields == {"at": "10:30"}
 
 
+@pytest.mark.slow
 @BOTH_MODES
 async def test_the_bot_speaks_up_to_a_caller_who_never_pauses(dial, mode):
     scene = await dial(Asker(), mode)

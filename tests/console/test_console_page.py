@@ -47,6 +47,7 @@ async def save_case(page, folder, name="Save as bench case", verdict="interrupte
         return folder / archive.namelist()[0]
 
 
+@pytest.mark.slow
 async def test_a_caller_interrupts_sees_why_and_saves_the_case(tmp_path, open_page):
     async with rig(tmp_path, bot=talkative(tmp_path)) as ours:
         page = await open_page(ours.url, says=CUT_IN)

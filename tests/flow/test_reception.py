@@ -16,13 +16,18 @@ def commands(call):
     return [event.details["commands"] for event in call.timeline if event.name == "understood"]
 
 
-@pytest.mark.parametrize(
-    "part", [pytest.param(slice(2), id="first"), pytest.param(slice(None), id="all", marks=pytest.mark.slow)]
-)
-@pytest.mark.parametrize("name", GROUPS)
-async def test_sentences(reception, name, part):
-    faults = {each: (await reception.play(GROUPS[name], each))[1] for each in GROUPS[name]["sentences"][part]}
-    assert not {sentence: fault for sentence, fault in faults.items() if fault}
+async def faults_in(reception, cases):
+    return {sentence: fault for group, sentence in cases if (fault := (await reception.play(group, sentence))[1])}
+
+
+async def test_the_first_sentence_of_each_group(reception):
+    assert not await faults_in(reception, [(group, group["sentences"][0]) for group in GROUPS.values()])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("group", GROUPS.values(), ids=list(GROUPS))
+async def test_sentences(reception, group):
+    assert not await faults_in(reception, [(group, sentence) for sentence in group["sentences"]])
 
 
 async def test_the_timeline_has_each_turns_commands(reception):

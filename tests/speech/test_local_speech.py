@@ -76,7 +76,7 @@ async def test_a_vocabulary_gives_a_name_its_spelling(speech):
     assert "Kathryn" in (await hinted.transcribe(audio)).text
 
 
-@pytest.mark.parametrize("gap_s", [10, 30])
+@pytest.mark.parametrize("gap_s", [10, pytest.param(30, marks=pytest.mark.slow)])
 async def test_long_audio_is_heard_to_its_end(speech, gap_s):
     first, last = [(await say(speech, text)).samples for text in ("Good morning to you.", "See you tomorrow.")]
     transcript = await hear(speech, Audio(np.concatenate([first, silence(gap_s * 8000), last]), 8000))

@@ -82,6 +82,7 @@ async def test_a_job_that_has_waited_too_long_is_dropped_but_a_running_one_is_no
     assert pool.load.busy_share > 0
 
 
+@pytest.mark.slow
 async def test_pools_that_share_a_core_take_turns(idle_pool):
     core = asyncio.Semaphore(1)
     first, second = Pool(1, cores=core), Pool(1, cores=core)
@@ -95,6 +96,7 @@ async def test_pools_that_share_a_core_take_turns(idle_pool):
         await asyncio.gather(first.close(), second.close())
 
 
+@pytest.mark.slow
 async def test_a_stopped_worker_is_a_fault_until_its_replacement_is_warm(monkeypatch, idle_pool):
     monkeypatch.setattr("gateway.speech.pool.PING_S", 0.05)
     monkeypatch.setattr("gateway.speech.pool.FAULT_SHOWN_S", 0)
@@ -130,6 +132,7 @@ async def test_a_worker_that_dies_while_idle_fails_no_job(pool):
     assert await pool.run(PROBE, "next", limit_s=60) == ["next"]
 
 
+@pytest.mark.slow
 async def test_a_hung_worker_is_replaced(monkeypatch, pool):
     monkeypatch.setattr("gateway.speech.pool.FAULT_SHOWN_S", 120)
     hung = pid_of(pool)
