@@ -24,14 +24,14 @@ async def test_a_short_suite(tmp_path):
     assert [result.state_recovered for result in results] == [True, True, True]
 
 
-async def test_a_bot_without_barge_in_fails_and_so_does_a_broken_amend(tmp_path):
-    """Side by side, as each takes a minute."""
+async def test_a_bot_without_barge_in_fails(tmp_path):
+    status, (off,) = await bench(tmp_path, "--only", "EARLY_ANSWER_001", "--barge-in", "mode=off")
+    assert (status, off.tts_stopped) == (1, False)
+
+
+async def test_a_broken_amend_fails(tmp_path):
     async with BookingService(tmp_path / "bookings.sqlite", Address("127.0.0.1", 0)) as service:
         service.fault = Fault.BROKEN_AMEND
-        (off_status, (off,)), (broken_status, (broken,)) = await asyncio.gather(
-            bench(tmp_path / "off", "--only", "EARLY_ANSWER_001", "--barge-in", "mode=off"),
-            bench(tmp_path / "broken", "--only", "CORRECTION_002", "--service", service.url),
-        )
-    assert (off_status, off.tts_stopped) == (1, False)
+        status, (broken,) = await bench(tmp_path, "--only", "CORRECTION_002", "--service", service.url)
     assert "PATCH" in {write.method for write in service.writes}
-    assert (broken_status, broken.tts_stopped, broken.actual_action, broken.state_recovered) == (1, True, "NONE", False)
+    assert (status, broken.tts_stopped, broken.actual_action, broken.state_recovered) == (1, True, "NONE", False)
