@@ -72,7 +72,9 @@ class Line:
         now = time.monotonic() - self._origin
         frames = self._channel.receive(now)
         arrived = (self._polled_at + now) / 2  # some time since the last look
-        self.audible += (arrived for frame in frames if frame.received and _sounds_on(frame.samples))
+        if audible := [arrived for frame in frames if frame.received and _sounds_on(frame.samples)]:
+            self.audible += audible
+            self._phone.note_bot_heard()  # the whole of a faint first packet may be below the phone's threshold
         self._frames += frames
         self.longest_stall_s = max(self.longest_stall_s, now - self._polled_at - FRAME_S)
         self._polled_at = now

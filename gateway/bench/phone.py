@@ -78,6 +78,11 @@ class Phone:
         await self.wait(audio.seconds)
         return began
 
+    def note_bot_heard(self) -> None:
+        self.bot_last_heard_at = self.now
+        if self.bot_first_heard_at is None:
+            self.bot_first_heard_at = self.now
+
     @contextmanager
     def ticking(self) -> Iterator[None]:
         """Audio flows inside it."""
@@ -100,9 +105,7 @@ class Phone:
         for frame in self.line.receive(self.now):
             self.heard.write(frame.position + self._frame, frame.samples)  # a packet is heard after it has arrived
             if dbfs(frame.samples) > AUDIBLE_DBFS:
-                self.bot_last_heard_at = self.now
-                if self.bot_first_heard_at is None:
-                    self.bot_first_heard_at = self.now
+                self.note_bot_heard()
         self.line.send(index * self._frame, self._microphone(index - 1))  # and sent after it has been spoken
 
     def _microphone(self, index: int) -> Samples:

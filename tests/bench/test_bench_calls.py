@@ -13,17 +13,20 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gateway.audio.sound import Audio, dbfs
+from gateway.audio.sound import Audio, dbfs, silence
+from gateway.bench.caller import ScriptedCaller
 from gateway.bench.line import ECHO_DELAY_S, Line
 from gateway.bench.network import Impairment
 from gateway.bench.phone import DialOptions, dial
 from gateway.bench.results import read_results
+from gateway.bench.suite import Suite
+from gateway.bench.track import AUDIBLE_DBFS
 from gateway.cli import app
 from gateway.media.udp import UdpSocket
 from gateway.net import Address
 from gateway.sip import Uri
 from tests.support.servers import ANY_PORT, records, stream_bot, stream_gateway, wav
-from tests.support.sounds import RATE, tone, tone_seconds
+from tests.support.sounds import FRAME, RATE, tone, tone_seconds
 
 GREETING = Audio(np.concatenate([tone(300 + 50 * note, 0.1).samples for note in range(20)]), RATE)
 BUZZ = Audio(sum(tone(130 * n, 0.8, -20 - n).samples for n in range(1, 16)), RATE)  # voiced enough for classic mode
@@ -163,6 +166,20 @@ async def test_the_line_reaches_the_bot(tmp_path):
     assert min(tone_seconds(bots[0].audio(), hz) for hz in (500, 1500)) > 0.2
     assert dbfs(phone.said.samples[: round(ECHO_DELAY_S * RATE)]) == pytest.approx(-30, abs=1)
     assert records(tmp_path)[0]["media"]["lost"] > 0
+
+
+async def test_a_prompt_whose_first_packet_is_barely_audible_is_heard_to_its_end(tmp_path):
+    faint_start = [silence(FRAME * 21 // 2), tone(500, 0.01, AUDIBLE_DBFS + 1.5).samples, silence(5 * FRAME)]
+    greeting = wav(tmp_path, "greeting", Audio(np.concatenate([*faint_start, tone(500, 0.5).samples]), RATE))
+    async with (
+        stream_bot(silent) as (url, _),
+        stream_gateway(tmp_path, url, greeting=greeting) as gateway,
+        dial(Uri.parse(f"sip:bot@{gateway.sip_address}")) as phone,
+    ):
+        caller = ScriptedCaller(phone, Line(phone), Suite())
+        await caller.lead_up([])
+        await caller.hear_out()
+    assert len(caller.line.audible) == 1 + 25
 
 
 async def test_jitter_swaps_packets_and_loses_none():
