@@ -33,7 +33,6 @@ class BrowserLeg:
         self._depacketizer = Depacketizer({route.payload_type: decoder_for(route.codec, self.rate)}, self.rate)
         self._sender, self._detector = RtpSendStream(self.rate), DigitDetector()
         self._arrived: deque[bytes] = deque(maxlen=1)  # what was said while it rang is not for the bot
-        self._received: deque[bytes] = deque()  # in this tick
         self._packet = b""
         self.keys: deque[str] = deque()
         self._heard_at = 0.0
@@ -47,10 +46,11 @@ class BrowserLeg:
         self._arrived.append(data)
 
     def receive(self) -> None:
-        self._received, self._arrived = self._arrived, deque(maxlen=WAITING_PACKETS)
+        """There is no socket to read: the transport has called `arrive`."""
 
     def decode(self, now: float) -> list[Frame]:
-        for data in self._received:
+        arrived, self._arrived = self._arrived, deque(maxlen=WAITING_PACKETS)
+        for data in arrived:
             with suppress(MalformedPacket):
                 self._take(Packet.parse(data), now)
         if now - self._heard_at > LOST_S:
