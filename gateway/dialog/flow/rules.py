@@ -119,7 +119,7 @@ class RuleInterpreter:
             return []
         active = self._agenda.active
         for name, task in self._settings.tasks.items():
-            if is_stated(text, self._language, task.fallback_triggers, task.not_triggers):
+            if task.fallback_triggers and is_stated(text, self._language, task.fallback_triggers, task.not_triggers):
                 return [] if active and active.name == name else [Start(name)]
         return []
 

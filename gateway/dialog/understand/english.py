@@ -100,9 +100,8 @@ WORDS = {
         ill take (?:it|that), got it, cool, thats (?:it|the thing)(?=\\W*$|\\W+(?:yes|thank|cheers)), spot on,
         (?:think|suppose|guess) so, ^please\\W*$, happy(?= with), {_DONT} worry, cant complain,
         wont (?:be late|forget|miss it), why wouldnt (?:it|i)(?: be)?, (?:thats|just) the (?:ticket|job),
-        {_DONT} see (?:a|any) problem, (?:thatll|will) do (?:nicely|me), good stuff,
-        (?:lovely|good) job, cant see (?:a|any) problem, not (?:too|that|so|half) bad, cant argue,
-        {_DONT} change a thing""",
+        (?:{_DONT}|cant) see (?:a|any) problem, (?:thatll|will) do (?:nicely|me), good stuff, (?:lovely|good) job,
+        not (?:too|that|so|half) bad, cant argue, {_DONT} change a thing""",
     Act.ATTEND: r"(?:i|we)(?: can| will|ll|m)(?: still)?(?: be able to| be)? "
     r"(?:make (?:it|that)|be there|(?:write|put|note) (?:it|that) down|(?<=can )do (?:it|that)"
     r"|com(?:e|ing)(?=\W*$| after all| anyway| then))",
