@@ -4,6 +4,10 @@ import sqlite3
 import pytest
 from hypothesis import settings
 
+from gateway.example.service import BookingService
+from gateway.net import Address
+from tests.dialog.scripted_model import ScriptedModel
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -23,3 +27,15 @@ def sqlite_connections(monkeypatch):
 
     monkeypatch.setattr(sqlite3, "connect", noting)
     return opened
+
+
+@pytest.fixture
+async def model():
+    async with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+async def service():
+    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
+        yield service

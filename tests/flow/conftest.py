@@ -9,8 +9,6 @@ from gateway.config.document import parse
 from gateway.config.loader import merge
 from gateway.dialog.flow import Flow
 from gateway.dialog.text import TextCall
-from gateway.example.service import BookingService
-from gateway.net import Address
 from tests.flow.reception import open_reception
 from tests.flow.rig import CALLER, EXAMPLE, NOW, actions_for
 
@@ -24,12 +22,6 @@ def example():
         patch.setenv("BOOKING_URL", URL)
         document = parse(EXAMPLE.read_bytes(), pytest.fail)
     return json.dumps({name: merge(document["defaults"], own) for name, own in document["bots"].items()})
-
-
-@pytest.fixture
-async def service():
-    async with BookingService(":memory:", Address("127.0.0.1", 0)) as service:
-        yield service
 
 
 @pytest.fixture

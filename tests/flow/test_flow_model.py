@@ -5,17 +5,11 @@ import json
 import pytest
 from aiohttp import web
 
-from tests.dialog.scripted_model import HANG, ScriptedModel
+from tests.dialog.scripted_model import HANG
 from tests.flow.rig import talk
 
 BOOK, OLD, NEW = ("I'd like a check-up", "Tuesday at ten"), "2027-01-05 10:00", "2026-12-29 10:00"
 ODD = "Purple monkey dishwasher"
-
-
-@pytest.fixture
-async def model():
-    async with ScriptedModel() as model:
-        yield model
 
 
 @pytest.fixture

@@ -10,18 +10,11 @@ from gateway.config import Bot
 from gateway.dialog.factory import dialog_factory
 from gateway.dialog.text import TextCall
 from gateway.link import WebClient
-from tests.dialog.scripted_model import ScriptedModel
 from tests.flow.rig import NOW, actions_for, booked, talk
 from tests.flow.test_flow_model import START, proposes, sets
 
 WISH = "Je voudrais venir vendredi après-midi"
 FRIDAY = proposes(START, sets("day", "Friday"), sets("part", "afternoon"))
-
-
-@pytest.fixture
-async def model():
-    async with ScriptedModel() as model:
-        yield model
 
 
 @pytest.fixture
